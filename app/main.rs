@@ -109,6 +109,7 @@ struct Arguments {
 }
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Action {
     /// Find model servers and agents on this machine
     Scan(scan::Arguments),

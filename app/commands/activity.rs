@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use crate::{client::Client, output::Output, report::spending_text};
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Action {
     /// Show use, cost and latency by day and agent
     Usage {

@@ -16,6 +16,7 @@ const NO_CONNECTIONS: &str = "No connections yet. Find some with `plenum scan`, 
                               For models that need no server, see `plenum model list`";
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Action {
     /// Connect to a server
     Add {

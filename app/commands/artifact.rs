@@ -18,6 +18,7 @@ pub struct Which {
 }
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Action {
     /// List the files that runs produced, newest first
     List {

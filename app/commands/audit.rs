@@ -13,6 +13,7 @@ use crate::{
 const TITLE_CHARACTERS: usize = 80;
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Action {
     /// List what assistants were allowed and refused, newest first
     List {

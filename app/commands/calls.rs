@@ -11,6 +11,7 @@ use crate::{
 const QUESTION_CHARACTERS: usize = 40;
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Action {
     /// List the calls that came in through the gateway, newest first
     List {

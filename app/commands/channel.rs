@@ -16,6 +16,7 @@ use crate::{
 };
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Action {
     /// Add a bot. Its credentials are read from standard input, one a line, and hidden on a terminal
     Add {

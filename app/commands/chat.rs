@@ -19,6 +19,7 @@ use crate::{
 const LISTED_CHARACTERS: usize = 60;
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 #[command(after_help = "A chat begins with `plenum ask`. Its ID is its own, or that of one of its runs.")]
 pub enum Action {
     /// Show the current branch, with its turns numbered

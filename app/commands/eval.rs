@@ -76,6 +76,7 @@ struct Running {
 }
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Action {
     /// List evaluations, newest first
     List,

@@ -20,6 +20,7 @@ use crate::{
 };
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Action {
     /// Show an agent's account of itself, who holds it, and whether its system key is kept
     Status { name: String },

@@ -22,6 +22,7 @@ use crate::{
 };
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Action {
     /// List conversations: the pinned ones, then the newest
     List {

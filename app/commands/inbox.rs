@@ -19,6 +19,7 @@ const LEFT_BEHIND: &str = "The workflow's step did not wait for this agent. An a
     step's comparison. Neither answering nor dismissing changes the workflow's run";
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Action {
     /// List what waits for you, newest first
     List,

@@ -10,6 +10,7 @@ use crate::{
 };
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Action {
     /// Make a key and print it. It is never shown again
     Create {

@@ -8,6 +8,7 @@ use serde_json::json;
 use crate::{client::Client, input, output::Output};
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Action {
     /// Say whether the window has a passphrase
     Status,

@@ -23,6 +23,7 @@ pub struct Arguments {
 }
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Action {
     /// List your servers and the project's, without starting them
     List {

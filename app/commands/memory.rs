@@ -26,6 +26,7 @@ pub struct Project {
 }
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Action {
     /// List a project's facts and pitfalls
     List(Project),

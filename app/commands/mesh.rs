@@ -24,6 +24,7 @@ pub struct Arguments {
 
 /// AT is a connection to a Hercules agent, and PEER an id in that agent's list.
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Action {
     /// Check one node now, and show all that is known of it
     Show {
@@ -56,6 +57,7 @@ enum Action {
 }
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Memory {
     /// List the facts, newest first
     List { at: String },

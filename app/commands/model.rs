@@ -8,6 +8,7 @@ use super::agent;
 use crate::{client::Client, download, output::Output};
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Action {
     /// List the built-in models: the offered ones, then your own
     List,

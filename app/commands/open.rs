@@ -7,6 +7,7 @@ use crate::output::Output;
 const USE_THE_COMMAND_LINE: &str = "The command line needs none: try `plenum scan`, or see `plenum --help`";
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Panel {
     /// A new comparison, started at once if it has a prompt
     Compare {

@@ -6,6 +6,7 @@ use serde_json::json;
 use crate::{client::Client, input::amount, output::Output};
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Action {
     /// List prices, in dollars for a million tokens
     List,

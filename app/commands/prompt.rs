@@ -12,6 +12,7 @@ use crate::{
 const LISTED_CHARACTERS: usize = 72;
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Action {
     /// List the saved prompts
     List,

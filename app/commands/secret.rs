@@ -10,6 +10,7 @@ use crate::{
 };
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Action {
     /// Save a value from standard input, hidden on a terminal. A workflow writes it as {{ secret.NAME }}
     Set { name: String },

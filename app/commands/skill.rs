@@ -15,6 +15,7 @@ use clap::Subcommand;
 use crate::{client::Client, output::Output};
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 #[command(
     after_help = "A SKILL is a name from `list`, a skill's folder or its SKILL.md, or AGENT/NAME for an agent's."
 )]

@@ -21,6 +21,7 @@ const HEADINGS: [&str; 7] = ["ID", "WHEN", "PRIORITY", "EFFORT", "TITLE", "FROM"
 pub type Arguments = InProject<Action>;
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Action {
     /// Have an agent examine the project, which it cannot change. `skill list --built-in` has the names
     Run(Commission),

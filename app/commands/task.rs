@@ -16,6 +16,7 @@ pub use self::board::find_project;
 use crate::{client::Client, output::Output};
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Action {
     #[command(flatten)]
     Editing(editing::Action),

@@ -21,6 +21,7 @@ use crate::{
 pub type Arguments = InProject<Action>;
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Action {
     /// Connect a project to a tracker, in place of any of that kind. The saved key stays unless another is given
     Connect(Connection),

@@ -9,6 +9,7 @@ use crate::{
 };
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Action {
     /// Show or set the release feed. Plenum comes with none
     Feed {

@@ -11,6 +11,7 @@ use clap::Subcommand;
 use crate::{client::Client, output::Output};
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Action {
     #[command(flatten)]
     Review(review::Action),

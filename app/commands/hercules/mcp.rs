@@ -8,6 +8,7 @@ use serde_json::json;
 use crate::{client::Client, input::WrongUsage, output::Output};
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Action {
     /// List them, with their state
     List { name: String },

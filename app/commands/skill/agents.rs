@@ -19,6 +19,7 @@ use crate::{
 };
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Action {
     /// Check a skill, show what would change, and push it to Hercules agents
     Push(push::Arguments),

@@ -22,6 +22,7 @@ use crate::{
 };
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Action {
     /// Show what differs between two skills, or between two versions of one
     ///

@@ -11,6 +11,7 @@ use super::{naming, text};
 use crate::{client::Client, output::Output};
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Action {
     /// Find a skill's mistakes, and scan its code for dangerous patterns
     Check {

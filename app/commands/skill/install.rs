@@ -20,6 +20,7 @@ use crate::{
 };
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Action {
     /// Install from a folder, a .skillpkg, a git repository or a registry. None of its code is run
     #[command(visible_alias = "install")]
@@ -58,6 +59,7 @@ pub struct Import {
 }
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum RegistryAction {
     /// List the registries
     List,

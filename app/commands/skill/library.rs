@@ -20,6 +20,7 @@ use crate::{
 };
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Action {
     /// List the skills in Plenum's folder, in yours and in the open projects
     List {
@@ -77,6 +78,7 @@ pub enum Template {
 }
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum ProjectAction {
     /// List the open projects
     List,

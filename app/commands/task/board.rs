@@ -10,6 +10,7 @@ use super::{cards, change, setup::Revision, text};
 use crate::{client::Client, input, output::Output};
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Action {
     /// List the tasks, column by column
     List {
@@ -55,6 +56,7 @@ pub enum Action {
 }
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum ProjectAction {
     /// List the repositories on the board
     List,

@@ -17,6 +17,7 @@ use crate::{
 };
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Action {
     /// Put a task in the backlog
     Add(Box<New>),

@@ -23,6 +23,7 @@ use crate::{
 };
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Action {
     /// Start tasks, or go on from where they halted, until each needs a person
     Run(Start),

@@ -15,6 +15,7 @@ use crate::{
 };
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Action {
     /// Find a workflow's mistakes without running it, and list what it would run and contact
     Check {

@@ -29,6 +29,7 @@ use crate::{
 };
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Action {
     /// Run a workflow, and print its output
     Run(Start),

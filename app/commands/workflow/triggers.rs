@@ -22,6 +22,7 @@ use crate::{
 const PREVIEWED_TIMES: usize = 5;
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Action {
     /// List a workflow's triggers, or else all that are on, the soonest first
     List { name: Option<String> },

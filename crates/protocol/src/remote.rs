@@ -41,9 +41,9 @@ pub struct Greeting {
 
 /// A request on its way to a gateway.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct CommandFrame {
+pub struct CommandFrame<C = Command> {
     pub id: RequestId,
-    pub command: Command,
+    pub command: C,
     /// In Base64, the file that the command reads.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub file: Option<String>,
