@@ -108,6 +108,7 @@ struct Arguments {
     command: Option<Action>,
 }
 
+// Building every command's flags at each start would take longer than most commands do.
 #[derive(Subcommand)]
 #[command(defer = true)]
 enum Action {

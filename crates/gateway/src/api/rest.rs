@@ -109,8 +109,7 @@ impl Asked {
         let mut fields = self.fields(operation)?;
         self.complete(operation, &mut fields).await?;
         let [group, name] = operation.command;
-        let command = serde_path_to_error::deserialize::<_, Command>(json!({group: {name: fields}}));
-        bare(&*self.run(command.map_err(Problem::bad_request)?, None).await)
+        bare(&*self.run(read_command(json!({group: {name: fields}}))?, None).await)
     }
 }
 
@@ -128,11 +127,11 @@ pub fn route(operation: &'static Operation) -> MethodRouter<Gateway> {
 pub async fn command(asked: Asked) -> Result<Json<Value>, Refusal> {
     #[derive(Deserialize)]
     struct Sent {
-        command: Command,
+        command: Value,
         file: Option<String>,
     }
     let Sent { command, file } = asked.json()?;
-    let outcome = asked.run(command, file).await;
+    let outcome = asked.run(read_command(command)?, file).await;
     Ok(Json(json!({"reply": outcome.read::<Value>().map_err(refusal)?, "file": outcome.file})))
 }
 
@@ -156,6 +155,11 @@ pub async fn download(asked: Asked) -> Result<Response, Refusal> {
 fn bare(outcome: &Outcome) -> Result<Json<Value>, Problem> {
     let value = outcome.read::<Map<String, Value>>()?.into_values().find(|value| !value.is_null());
     Ok(Json(value.unwrap_or_else(|| json!({}))))
+}
+
+/// The only reader of commands, since each one that serde derives is a megabyte of code.
+pub fn read_command(sent: Value) -> Result<Command, Problem> {
+    serde_path_to_error::deserialize(sent).map_err(Problem::bad_request)
 }
 
 pub fn checked_id(id: &str) -> Result<Arc<str>, Refusal> {

@@ -19,7 +19,7 @@ use tokio::time::{sleep, timeout};
 
 use super::{
     feed::{Feed, Feeds, Recipient, Submission},
-    rest::checked_id,
+    rest::{checked_id, read_command},
 };
 use crate::{Caller, Gateway, Refusal};
 
@@ -88,15 +88,16 @@ async fn take(feed: &Arc<Feed>, client: &Arc<str>, sent: &[u8]) {
         sleep(Duration::from_secs(refusal.retry_after_seconds.unwrap_or(1))).await;
     }
     let recipient = |request| Recipient::Socket { client: client.clone(), request };
-    match serde_json::from_slice(sent) {
-        Ok(CommandFrame { id, command, file }) => {
+    let frame = serde_json::from_slice(sent).map_err(Problem::bad_request);
+    match frame.and_then(|CommandFrame { id, command, file }| Ok((id, read_command(command)?, file))) {
+        Ok((id, command, file)) => {
             // A space is in no id that a route takes.
             let submission = Submission { id: Some((format!("{client} {}", id.0).into(), sent)), command, file };
             feed.submit(submission, recipient(id)).await;
         }
-        Err(error) => {
+        Err(problem) => {
             let id = serde_json::from_slice::<Value>(sent).ok().and_then(|frame| frame["id"].as_u64());
-            feed.refuse(recipient(RequestId(id.unwrap_or(0))), Problem::bad_request(error));
+            feed.refuse(recipient(RequestId(id.unwrap_or(0))), problem);
         }
     }
 }
