@@ -246,3 +246,78 @@ fn effort_budget_tokens(effort: ReasoningEffort) -> u32 {
         ReasoningEffort::High => 24_576,
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const STREAMS: [(Kind, &str); 5] = [
+        (
+            Kind::Openai,
+            r#"data: {"choices":[{"index":0,"delta":{"content":"<think>a</think>`b`","reasoning":"r"}}]}
+
+data: {"choices":[{"delta":{"tool_calls":[{"index":0,"id":"a","function":{"name":"f","arguments":"{\"a\":\"\\u732b"}}]}}]}
+
+data: {"choices":[{"delta":{"tool_calls":[{"index":0,"function":{"arguments":"\"}"}}]},"finish_reason":"stop"}],"usage":{"prompt_tokens":1,"completion_tokens":2}}
+
+data: [DONE]
+"#,
+        ),
+        (
+            Kind::OpenaiResponses,
+            r#"event: response.output_text.delta
+data: {"type":"response.output_text.delta","delta":"a\ud83d"}
+
+data: {"type":"response.output_item.done","item":{"type":"function_call","call_id":"a","name":"f","arguments":"{}"}}
+
+data: {"type":"response.completed","response":{"output":[],"usage":{"input_tokens":1,"output_tokens":2}}}
+"#,
+        ),
+        (
+            Kind::Ollama,
+            r#"{"message":{"content":"a","thinking":"r","tool_calls":[{"function":{"name":"f","arguments":{}}}]},"done":false}
+{"done":true,"done_reason":"length","prompt_eval_count":1,"eval_count":2,"load_duration":3,"eval_duration":4}
+"#,
+        ),
+        (
+            Kind::Anthropic,
+            r#"data: {"type":"message_start","message":{"usage":{"input_tokens":1,"cache_read_input_tokens":2,"cache_creation_input_tokens":3}}}
+
+data: {"type":"content_block_start","index":0,"content_block":{"type":"tool_use","id":"a","name":"f","input":{}}}
+
+data: {"type":"content_block_delta","index":0,"delta":{"type":"input_json_delta","partial_json":"{}"}}
+
+data: {"type":"content_block_stop","index":0}
+
+data: {"type":"message_delta","delta":{"stop_reason":"end_turn"},"usage":{"output_tokens":2}}
+"#,
+        ),
+        (
+            Kind::Gemini,
+            r#"[{"candidates":[{"content":{"parts":[{"text":"a","thought":true},{"functionCall":{"name":"f","args":{}},"thoughtSignature":"QQ=="}]},
+"finishReason":"STOP"}],"usageMetadata":{"promptTokenCount":1,"candidatesTokenCount":2,"thoughtsTokenCount":3}}]"#,
+        ),
+    ];
+
+    #[test]
+    fn fuzzed_streams_pass_the_framer_each_codec_and_the_think_filter() {
+        use crate::frames::{Frame, Framer};
+        for (kind, stream) in STREAMS {
+            plenum_testing::fuzz(&[stream], |bytes| {
+                let (mut framer, mut frames) = (Framer::default(), Vec::new());
+                bytes.chunks(1 + bytes.len() % 50).for_each(|chunk| framer.push(chunk, &mut frames).unwrap());
+                framer.finish(&mut frames);
+                let (mut decoder, mut output) = ((Codec::of(kind).unwrap().decoder)(), Output::default());
+                for frame in frames {
+                    if let Frame::Json(json) = frame {
+                        decoder.read(&json, &mut output).ok();
+                    }
+                }
+                decoder.finish(&mut output);
+                let (mut filter, mut events) = (crate::ThinkFilter::default(), Vec::new());
+                output.events.into_iter().for_each(|event| filter.push(event, &mut events));
+                filter.flush(&mut events);
+            });
+        }
+    }
+}

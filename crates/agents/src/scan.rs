@@ -182,4 +182,19 @@ mod tests {
         assert_eq!(ports(&[("ollama", 41434), ("/lib/ollama/llama-server", 40000)]), [41434]);
         assert_eq!([ports(&[("hercules.webapi", 7001)]), ports(&[("dotnet", 7002)])], [[7001], [7002]]);
     }
+
+    #[test]
+    fn fuzzed_ports_hosts_keys_and_waits_are_read_or_refused() {
+        let samples = [
+            "80, 8000-8010",
+            "192.0.2.0/28, a.test:1 192.0.2.1-9 [::1]:2",
+            " Bearer a-key\n",
+            "1.5",
+            "Fri, 08 Jan 2027 20:59:23 GMT",
+        ];
+        plenum_testing::fuzz_text(&samples, |text| {
+            drop((parse_ports(text), hosts::parse_hosts(text), crate::clean_key(text)));
+            crate::failure::parse_retry_after(text);
+        });
+    }
 }

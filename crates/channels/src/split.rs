@@ -134,4 +134,15 @@ mod tests {
             }
         }
     }
+
+    #[test]
+    fn fuzzed_markdown_is_styled_and_fits() {
+        let samples =
+            ["# A **b _c_**\n> - `d` ![e](f)\n\n```rust\nfn 猫() {}\n```\nTitle\n===\n\n    code\n| a | b |\n"];
+        let limits = Limits { length: 120, cost: char::len_utf8, pause: std::time::Duration::ZERO };
+        plenum_testing::fuzz_text(&samples, |text| {
+            crate::markup::runs(&crate::markup::without_pictures(text));
+            assert!(split(text, limits, usize::MAX).iter().all(|part| part.len() <= limits.length));
+        });
+    }
 }

@@ -124,3 +124,18 @@ proptest! {
         prop_assert_eq!((from, to), (one, other));
     }
 }
+
+#[test]
+fn fuzzed_verdicts_are_read_or_abstain() {
+    let samples = [
+        "Well {.\n```json\n{\"winner\": \"Answer B\", \"ranking\": [\"B\", \"A\", \"C\"], \"reason\": \"So.\"}\n```",
+        r#"{"topics": [{"topic": "t", "positions": [{"answers": ["A", "B"], "claim": "c"}]}]}"#,
+        "The answer is **1,000.50**. \\boxed{4}\nFinal answer: (B)",
+    ];
+    plenum_testing::fuzz_text(&samples, |reply| {
+        let case = case(&["one", "two", reply]);
+        case.read_topics(reply);
+        case.vote(&mut Verdict::default());
+        judged(&self::case(&["one", "two", "three"]), &["j"], |_| reply.into());
+    });
+}

@@ -64,4 +64,15 @@ mod tests {
             prop_assert_eq!(all(&stream), sent);
         }
     }
+
+    #[test]
+    fn fuzzed_streams_are_read_and_reported() {
+        let range = json!({"start": {"line": 1, "character": 2}});
+        let stream =
+            framed(json!({"result": [{"range": range, "severity": 1, "message": "m", "contents": {"value": "v"}}]}));
+        plenum_testing::fuzz_text(&[&stream.repeat(2)], |text| drop(all(text)));
+        plenum_testing::fuzz_json(&[all(&stream)[0]["result"].clone()], |reply| {
+            drop((crate::report::diagnostics("a.rs", reply), crate::report::hover(&reply[0])));
+        });
+    }
 }

@@ -118,4 +118,18 @@ mod tests {
             prop_assert!(parse(&text).unwrap() == servers);
         }
     }
+
+    #[test]
+    fn fuzzed_definitions_forms_and_results_are_read_or_refused() {
+        let samples = [
+            r#"{"mcpServers": {"a": {"command": "npx", "args": ["${A:-b}"], "env": {"K": "${env:K}"}}, "b": {"url": "https://a.test", "timeoutSeconds": 5}}}"#,
+            r#"{"properties": {"a": {"type": "integer", "minimum": 1}, "b": {"enum": ["x"], "default": "x"}}, "required": ["a"]}"#,
+            r#"{"content": [{"type": "text", "text": "a"}, {"type": "image", "data": "QQ==", "mimeType": "image/png"}], "isError": true}"#,
+        ];
+        plenum_testing::fuzz_text(&samples, |text| {
+            drop((parse(text), crate::definition::expanded(text, |name| Some(name.into()))));
+            let value = serde_json::from_str(text).unwrap_or_default();
+            drop((crate::form::fields(&value), crate::content::output(&value, str::to_owned)));
+        });
+    }
 }

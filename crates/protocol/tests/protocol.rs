@@ -112,3 +112,18 @@ proptest! {
         prop_assert_eq!((&shown, &conversation.messages[0].text()), (&whole, &whole));
     }
 }
+
+#[test]
+fn fuzzed_addresses_and_command_lines_are_read_or_refused() {
+    let samples =
+        ["https://u:p@a.test:8/v1/chat/completions?a=1#b", "[::]:11434/api", "0.0.0.0", r#"npx -y "a b" 'c' d\ e"#];
+    plenum_testing::fuzz_text(&samples, |text| {
+        drop(acp::split_command(text));
+        address::kind_of_route(text);
+        for kind in [Kind::Openai, Kind::Ollama, Kind::Gemini, Kind::A2a] {
+            if let Ok(base) = address::base_url(text, Some(kind)) {
+                assert!(address::same_origin(&base, &address::model_chat_url(&base, kind, text)), "{base}");
+            }
+        }
+    });
+}

@@ -87,3 +87,20 @@ fn parse(listing: &str, sections: &[&str]) -> Vec<FileDiff> {
     }
     files
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn fuzzed_listings_and_conflicts_are_read() {
+        let listing = ":100644 100755 a b R90\0old\0new\0:000000 100644 a b A\0f\x001\t2\t\0old\0new\0-\t-\tf\0";
+        let marked = "a\n<<<<<<< base\nb\n||||||| old\nc\n=======\nd\n>>>>>>> task\ne\n";
+        plenum_testing::fuzz_text(&[listing, marked], |text| {
+            parse(text, &["a\n@@ -1 +1 @@\n-a\n+b", text]);
+            for conflict in crate::conflicts::Hunks::parse("f", text, 7).conflicts().take(3) {
+                crate::conflicts::fitted(conflict, text).ok();
+            }
+        });
+    }
+}

@@ -4,6 +4,7 @@
 
 mod a2a;
 mod channels;
+mod fuzz;
 mod hercules;
 mod mcp;
 pub mod program;
@@ -22,6 +23,7 @@ use std::{
 
 pub use a2a::{A2aReply, FakeA2a};
 pub use channels::{FakeChannel, Post};
+pub use fuzz::{fuzz, fuzz_json, fuzz_text};
 pub use hercules::{FakeHercules, FakeWorkflowServer, HerculesState, Hold, WorkflowServerState};
 pub use mcp::fake_mcp_server;
 use parking_lot::Mutex;

@@ -194,3 +194,12 @@ proptest! {
         prop_assert_eq!(safe.replace('\u{200B}', ""), text);
     }
 }
+
+#[test]
+fn fuzzed_addresses_and_remarks_are_harmless() {
+    let samples = ["git@gitlab.a.test:b/c/d.git", "https://github.com/a/b/issues/1", "/close @ann #1 ![a](b) <img>"];
+    plenum_testing::fuzz_text(&samples, |text| {
+        assert!(!locate(None, text, "").is_ok_and(|place| place.path.split('/').any(|part| part == "..")));
+        assert!(!crate::text::defused(text).contains("@a"));
+    });
+}

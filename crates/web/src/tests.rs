@@ -177,3 +177,12 @@ async fn chromium_reaches_another_port_only_when_granted() {
     holds(&asked, &["/image", "/data"]);
     assert!(!asked.contains("/frame"));
 }
+
+#[test]
+fn fuzzed_pages_and_addresses_are_read_or_refused() {
+    let page = "<html><meta charset=utf-8><h1>猫</h1><table><tr><td colspan=2><a href=/a>b</a></table><ol start=1><li><pre>c</pre>";
+    plenum_testing::fuzz(&[page, "https://u@a.test:1/b?c#d"], |bytes| {
+        crate::text::readable(bytes, "text/html");
+        crate::reach::parse_url(&String::from_utf8_lossy(bytes)).ok();
+    });
+}

@@ -297,4 +297,22 @@ mod tests {
             prop_assert_eq!(heard, expected.into_iter().map(|(_, text)| text).collect::<Vec<_>>().join(GAP));
         }
     }
+
+    #[test]
+    fn fuzzed_replies_and_cards_are_read() {
+        let parts = serde_json::json!([{"text": "a"}, {"data": {"a": 1}}, {"file": {"name": "f", "bytes": "QQ==", "mimeType": "image/png"}}]);
+        let status = serde_json::json!({"state": "input-required", "message": {"messageId": "m", "parts": parts}});
+        let samples = [
+            serde_json::json!({"task": {"id": "t", "contextId": "c", "status": status, "artifacts": [{"artifactId": "a", "parts": parts}]}}),
+            serde_json::json!({"kind": "artifact-update", "taskId": "t", "append": true, "artifact": {"artifactId": "a", "parts": parts}}),
+            serde_json::json!({"name": "n", "url": "http://0.0.0.0:1/rpc", "skills": [{"id": "s", "tags": ["t"]}], "securitySchemes": {"k": {"type": "apiKey"}}}),
+        ];
+        plenum_testing::fuzz_json(&samples, |value| {
+            let mut task = Task::after(Session::default());
+            for reply in [&samples[0], value, value] {
+                task.read(reply);
+            }
+            crate::a2a::card::read(value, "http://agent.test/card", None);
+        });
+    }
 }

@@ -66,4 +66,12 @@ mod tests {
         assert_eq!(legible(json), Some(lines.join("\n")));
         assert_eq!(["12", "{", "}{", "rm -r"].map(legible), [None, None, None, None]);
     }
+
+    #[test]
+    fn fuzzed_json_keeps_its_meaning() {
+        plenum_testing::fuzz_text(&[r#"{"a": [1, {}, "\u0072m \"\\ \u202e"], "b": {"c": null}}"#], |json| {
+            let read = |text: &str| serde_json::from_str::<Value>(text).ok();
+            assert!(legible(json).is_none_or(|shown| read(&shown) == read(json)));
+        });
+    }
 }

@@ -107,3 +107,8 @@ proptest! {
         drop(read(SAMPLE.replace("Everywhere.", &text)));
     }
 }
+
+#[test]
+fn fuzzed_exports_are_imported_or_refused() {
+    plenum_testing::fuzz(&[SAMPLE.into(), zipped(&[("conversations.json", SAMPLE)])], |bytes| drop(read(bytes)));
+}

@@ -68,3 +68,23 @@ impl Pieces {
         is_whole.then(|| self.0.extract_if(own, |_, _| true).flat_map(|(_, piece)| piece).collect())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn fuzzed_frames_are_put_together_or_dropped() {
+        use prost::Message;
+        let piece = |place| {
+            let frame = Frame { method: DATA, payload: b"{}".into(), ..Frame::default() };
+            frame.with_header("message_id", "m").with_header("sum", 2).with_header("seq", place)
+        };
+        let add = |pieces: &mut Pieces, bytes: &[u8]| pieces.add(&Frame::decode(bytes).ok()?);
+        plenum_testing::fuzz(&[piece(1).encode_to_vec()], |bytes| {
+            let mut pieces = Pieces::default();
+            pieces.add(&piece(0));
+            assert!(add(&mut pieces, bytes).is_none_or(|whole| whole.len() <= bytes.len() + 2));
+        });
+    }
+}

@@ -117,4 +117,10 @@ mod tests {
         let heard = read_press(&press).unwrap();
         assert_eq!([heard.id, heard.chat, heard.text], ["U 3.0", "C:1.0", "/go"]);
     }
+
+    #[test]
+    fn fuzzed_events_are_read_or_dropped() {
+        plenum_testing::fuzz_json(&[mention()], |event| drop((read_message(event, "B"), read_press(event))));
+        plenum_testing::fuzz_text(&["<@U1> <https://a.test|a> &lt;b&gt; <#C1|c>"], |text| drop(without_links(text)));
+    }
 }

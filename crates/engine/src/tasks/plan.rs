@@ -142,4 +142,10 @@ mod tests {
             }
         }
     }
+
+    #[test]
+    fn fuzzed_plans_are_read_or_sent_back() {
+        let plan = r#"{"phases": [{"phase": 1, "subtasks": [{"id": "a", "description": "x"}, {"description": "y", "depends_on": ["a"]}]}, {"depends_on": 1, "subtasks": "z"}]}"#;
+        plenum_testing::fuzz_text(&[plan], |reply| drop(read(reply)));
+    }
 }

@@ -167,3 +167,16 @@ proptest! {
         prop_assert!(read(&name, text).iter().flatten().all(|case| !case.prompt.trim().is_empty()));
     }
 }
+
+#[test]
+fn fuzzed_prompt_files_are_read_or_refused() {
+    let rows = sheet_row(1, "prompt", r#"t="str""#, "expected") + &sheet_row(2, "When?", r#"s="1""#, "45000.5");
+    let samples = [
+        b"prompt;expected;check;x\r\n\"Say \"\"{{ x | upper }}\"\"\";^a+$;regex;1\r\n".to_vec(),
+        br#"{"prompt": "{% if x %}{{ x }}{% endif %}", "expected": 4, "x": [1]}"#.to_vec(),
+        b"One\nTwo\n".to_vec(),
+        workbook(&[("One", &rows)]),
+    ];
+    plenum_testing::fuzz(&samples, |bytes| drop(read("prompts", bytes)));
+    plenum_testing::fuzz_text(&[&rows], |rows| drop(read("prompts.xlsx", workbook(&[("One", rows)]))));
+}

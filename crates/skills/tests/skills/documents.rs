@@ -172,3 +172,25 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn fuzzed_skills_are_checked_mended_converted_and_edited() {
+    let careless = "---\r\nname: Logs\r\ndescription: Use for: logs\r\n  # why\r\n  and: more\r\nmetadata:\r\n  a: &x b: c\r\n  triggers: [*x]\r\n---\r\nSee [a](b.md) and `scripts/c.py`.";
+    plenum_testing::fuzz_text(&[BY_HAND, careless], |text| {
+        let mut skill = Skill::new(text);
+        drop((
+            plenum_skills::apply(&skill),
+            plenum_skills::to_hercules(&skill),
+            plenum_skills::scan_text("a.py", text),
+        ));
+        for remedy in check(&skill, Some("logs")).into_iter().filter_map(|it| it.fix).take(3) {
+            fix(&mut skill, &remedy).ok();
+        }
+        let metadata = [("own".into(), "1".into())].into();
+        let fields = SkillFields { name: "new".into(), description: "a: b".into(), metadata, ..SkillFields::default() };
+        if let Ok(edited) = set_fields(text, &fields) {
+            assert_eq!(Document::read(&edited).fields.description, fields.description);
+        }
+        set_body(text, "Body");
+    });
+}

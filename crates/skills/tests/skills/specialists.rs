@@ -99,3 +99,9 @@ proptest! {
         prop_assert_eq!(report.findings[0].line, Some(at + 1));
     }
 }
+
+#[test]
+fn fuzzed_reports_are_read_or_sent_back() {
+    let answer = json!({"summary": "s", "findings": [finding(json!({"horizon": "now"}))]}).to_string();
+    plenum_testing::fuzz_text(&[&answer], |answer| drop(report::read(answer, true, &|_| Some(CODE.into()))));
+}

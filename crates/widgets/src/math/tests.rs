@@ -103,3 +103,15 @@ proptest! {
         });
     }
 }
+
+#[test]
+fn fuzzed_formulas_are_drawn_or_refused() {
+    let samples = [
+        r"\sum_{i=1}^n \frac{\sqrt[3]{x}}{\left(y\right)} \text{if 猫}",
+        r"\begin{pmatrix}a & \hat b \\ \mathbb{R} & \kern2em d\end{pmatrix}",
+    ];
+    with_fonts(|fonts| {
+        let fonts = std::cell::RefCell::new(fonts);
+        plenum_testing::fuzz_text(&samples, |latex| drop(display(&mut fonts.borrow_mut(), latex, ROOM)));
+    });
+}

@@ -2,6 +2,7 @@
 
 mod definitions;
 mod driver;
+mod fuzzing;
 mod properties;
 mod renaming;
 mod running;

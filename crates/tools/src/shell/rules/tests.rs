@@ -134,3 +134,13 @@ proptest! {
         prop_assert!(!judge(&line, "/nowhere".as_ref()).is_err_and(|reason| reason.contains("intricate")));
     }
 }
+
+#[test]
+fn fuzzed_lines_get_a_judgement() {
+    let samples = [
+        r#"A=1 git -C "a b" log | xargs -n1 sh -c 'echo "$(cat ${0:-x})"' > out 2>&1"#,
+        "for f in *.rs; do if [[ -f $f ]]; then cat <<EOF\n$((1 + 2)) `ls`\nEOF\nfi; done",
+        r"find . -name '*.o' -exec env -i rm {} \; && case $1 in a) diff <(ls) ~/b;; esac",
+    ];
+    plenum_testing::fuzz_text(&samples, |line| drop(judge(line, "/nowhere".as_ref())));
+}

@@ -190,3 +190,9 @@ fn a_fenced_formula_that_is_too_long_is_a_listing() {
     let blocks = parsed([format!("```math\n{}```", "x + y\n".repeat(900)).as_str()]);
     assert_eq!(blocks.iter().filter(|block| block.kind == Kind::CodeLine).count(), 900);
 }
+
+#[test]
+fn fuzzed_markdown_is_read_as_it_streams() {
+    let sample = "# A **b** [c](d)\n> 1. `e` $x^2$ \\(y\\)\n\n| a | b |\n|--|:-:|\n| 猫 | <br> |\n\n```rs\nf\n```\n$$\nz\n$$\n- [x] g[^1]\n";
+    plenum_testing::fuzz_text(&[sample], |text| drop(parsed(split(text, &[1 + text.len() % 90]))));
+}
