@@ -118,7 +118,7 @@ fn fuzzed_addresses_and_command_lines_are_read_or_refused() {
     let samples =
         ["https://u:p@a.test:8/v1/chat/completions?a=1#b", "[::]:11434/api", "0.0.0.0", r#"npx -y "a b" 'c' d\ e"#];
     plenum_testing::fuzz_text(&samples, |text| {
-        drop(acp::split_command(text));
+        drop(split_command(text));
         address::kind_of_route(text);
         for kind in [Kind::Openai, Kind::Ollama, Kind::Gemini, Kind::A2a] {
             if let Ok(base) = address::base_url(text, Some(kind)) {
