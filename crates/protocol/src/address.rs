@@ -109,6 +109,28 @@ pub fn same_origin(a: &str, b: &str) -> bool {
     matches!((parse(a, None), parse(b, None)), (Ok(a), Ok(b)) if a.origin() == b.origin())
 }
 
+pub fn is_web(url: &Url) -> bool {
+    matches!(url.scheme(), "http" | "https")
+}
+
+/// `text` if it is a whole HTTP address, with nothing guessed or mended.
+pub fn web(text: &str) -> Option<Url> {
+    Url::parse(text).ok().filter(is_web)
+}
+
+/// As [`web`], for an address that is stored and shown, and so may hold no password.
+pub fn web_without_secret(text: &str) -> Result<Url, AgentProblem> {
+    match Url::parse(text) {
+        Ok(url) if !url.username().is_empty() || url.password().is_some() => Err(AgentProblem::SecretInAddress),
+        Ok(url) if is_web(&url) => Ok(url),
+        _ => Err(AgentProblem::BadAddress { text: text.into() }),
+    }
+}
+
+pub fn without_scheme(url: &str) -> &str {
+    url.split_once("://").map_or(url, |(_, rest)| rest).trim_end_matches('/')
+}
+
 /// Whether `url` names this machine.
 pub fn is_loopback(url: &Url) -> bool {
     match url.host() {
@@ -158,7 +180,7 @@ fn parse(text: &str, kind: Option<Kind>) -> Result<Url, AgentProblem> {
         _ => text.to_owned(),
     };
     let mut url = Url::parse(&if has_scheme { rest.clone() } else { format!("http://{rest}") }).map_err(|_| bad())?;
-    if !matches!(url.scheme(), "http" | "https") || url.port() == Some(0) {
+    if !is_web(&url) || url.port() == Some(0) {
         return Err(bad());
     }
     match url.host() {

@@ -127,6 +127,22 @@ pub struct AgentSettings {
     pub assignment: crate::Assignment,
 }
 
+impl AgentSettings {
+    /// The choices that are set here go before those in `base`. The prompt, the schema and the skill are this one's.
+    pub fn over(&self, base: &Self) -> Self {
+        Self {
+            temperature: self.temperature.or(base.temperature),
+            top_p: self.top_p.or(base.top_p),
+            max_tokens: self.max_tokens.or(base.max_tokens),
+            reasoning_effort: self.reasoning_effort.or(base.reasoning_effort),
+            context_tokens: self.context_tokens.or(base.context_tokens),
+            folder: self.folder.clone().or_else(|| base.folder.clone()),
+            assignment: self.assignment.over(&base.assignment),
+            ..self.clone()
+        }
+    }
+}
+
 #[derive(
     Clone,
     Copy,

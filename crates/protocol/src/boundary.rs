@@ -25,66 +25,62 @@ pub struct Request {
     pub command: Command,
 }
 
-macro_rules! group {
-    ($whole:ident: $($variant:ident($part:ty)),*) => {$(
-        impl From<$part> for $whole {
+/// An enum that each of its variants' values converts into, but for those after `and`.
+macro_rules! grouped {
+    ($(#[$mark:meta])* pub enum $whole:ident { $($variant:ident($part:ty),)* } $(and { $($other:tt)* })?) => {
+        $(#[$mark])*
+        pub enum $whole {
+            $($variant($part),)*
+            $($($other)*)?
+        }
+
+        $(impl From<$part> for $whole {
             fn from(part: $part) -> Self {
                 Self::$variant(part)
             }
-        }
-    )*};
+        })*
+    };
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Command {
-    Scan(ScanCommand),
-    Connection(ConnectionCommand),
-    Conversation(ConversationCommand),
-    Compare(CompareCommand),
-    Decide(DecideCommand),
-    Run(RunCommand),
-    Settings(SettingsCommand),
-    Chat(ChatCommand),
-    File(FileCommand),
-    History(HistoryCommand),
-    Model(ModelCommand),
-    Activity(ActivityCommand),
-    Evaluation(EvaluationCommand),
-    Leaderboard(LeaderboardCommand),
-    Mesh(MeshCommand),
-    Hercules(HerculesCommand),
-    Inbox(InboxCommand),
-    Workflow(WorkflowCommand),
-    Skill(SkillCommand),
-    Audit(AuditCommand),
-    Calls(CallsCommand),
-    Undo(UndoCommand),
-    Memory(MemoryCommand),
-    Artifact(ArtifactCommand),
-    Mcp(McpCommand),
-    Desktop(DesktopCommand),
-    Key(KeyCommand),
-    Channel(ChannelCommand),
-    Assistant(AssistantCommand),
-    Task(TaskCommand),
-    Tracker(TrackerCommand),
-    Specialist(SpecialistCommand),
-    Change(ChangeCommand),
+grouped! {
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+    #[serde(rename_all = "snake_case")]
+    pub enum Command {
+        Scan(ScanCommand),
+        Connection(ConnectionCommand),
+        Conversation(ConversationCommand),
+        Compare(CompareCommand),
+        Decide(DecideCommand),
+        Run(RunCommand),
+        Settings(SettingsCommand),
+        Chat(ChatCommand),
+        File(FileCommand),
+        History(HistoryCommand),
+        Model(ModelCommand),
+        Activity(ActivityCommand),
+        Evaluation(EvaluationCommand),
+        Leaderboard(LeaderboardCommand),
+        Mesh(MeshCommand),
+        Hercules(HerculesCommand),
+        Inbox(InboxCommand),
+        Workflow(WorkflowCommand),
+        Skill(SkillCommand),
+        Audit(AuditCommand),
+        Calls(CallsCommand),
+        Undo(UndoCommand),
+        Memory(MemoryCommand),
+        Artifact(ArtifactCommand),
+        Mcp(McpCommand),
+        Desktop(DesktopCommand),
+        Key(KeyCommand),
+        Channel(ChannelCommand),
+        Assistant(AssistantCommand),
+        Task(TaskCommand),
+        Tracker(TrackerCommand),
+        Specialist(SpecialistCommand),
+        Change(ChangeCommand),
+    }
 }
-
-group!(Command: Memory(MemoryCommand), Artifact(ArtifactCommand));
-group!(Command: Scan(ScanCommand), Connection(ConnectionCommand), Conversation(ConversationCommand));
-group!(Command: Compare(CompareCommand), Run(RunCommand), Settings(SettingsCommand), Chat(ChatCommand));
-group!(Command: File(FileCommand), History(HistoryCommand), Model(ModelCommand), Activity(ActivityCommand));
-group!(Command: Evaluation(EvaluationCommand), Leaderboard(LeaderboardCommand));
-group!(Command: Decide(DecideCommand), Hercules(HerculesCommand));
-group!(Command: Assistant(AssistantCommand), Mesh(MeshCommand));
-group!(Command: Audit(AuditCommand), Calls(CallsCommand), Undo(UndoCommand));
-group!(Command: Task(TaskCommand), Change(ChangeCommand), Mcp(McpCommand));
-group!(Command: Inbox(InboxCommand), Workflow(WorkflowCommand), Skill(SkillCommand));
-group!(Command: Tracker(TrackerCommand), Specialist(SpecialistCommand));
-group!(Command: Channel(ChannelCommand), Key(KeyCommand), Desktop(DesktopCommand));
 
 impl Command {
     pub fn required_role(&self) -> Role {
@@ -97,51 +93,46 @@ impl Command {
     }
 }
 
-/// Every request gets exactly one reply, after the events that it caused at once. Other events go to all clients.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-#[allow(clippy::large_enum_variant, reason = "an event is moved once, and clients take them in small batches")]
-pub enum Event {
-    Reply {
-        request: RequestId,
-        result: Result<Reply, Problem>,
-    },
-    Scan(ScanEvent),
-    Connection(ConnectionEvent),
-    Conversation(ConversationEvent),
-    Run(RunEvent),
-    Settings(SettingsEvent),
-    Model(ModelEvent),
-    Activity(ActivityEvent),
-    Evaluation(EvaluationEvent),
-    Leaderboard(LeaderboardEvent),
-    Mesh(MeshEvent),
-    Hercules(HerculesEvent),
-    Inbox(InboxEvent),
-    Workflow(WorkflowEvent),
-    Skill(SkillEvent),
-    Memory(MemoryEvent),
-    Artifact(ArtifactEvent),
-    Mcp(McpEvent),
-    Key(KeyEvent),
-    Channel(ChannelEvent),
-    Assistant(AssistantEvent),
-    Task(TaskEvent),
-    /// Some project's [`Advice`] is no longer what it was.
-    AdviceChanged,
-    TaskPreview(TaskPreview),
-    Link(LinkEvent),
-    /// Writing failed, and what is unsaved is held to be tried again. `None` once all is saved.
-    NotSaved(Option<Problem>),
+grouped! {
+    /// Every request gets exactly one reply, after the events that it caused at once. Other events go to all clients.
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+    #[serde(rename_all = "snake_case")]
+    #[allow(clippy::large_enum_variant, reason = "an event is moved once, and clients take them in small batches")]
+    pub enum Event {
+        Scan(ScanEvent),
+        Connection(ConnectionEvent),
+        Conversation(ConversationEvent),
+        Run(RunEvent),
+        Settings(SettingsEvent),
+        Model(ModelEvent),
+        Activity(ActivityEvent),
+        Evaluation(EvaluationEvent),
+        Leaderboard(LeaderboardEvent),
+        Mesh(MeshEvent),
+        Hercules(HerculesEvent),
+        Inbox(InboxEvent),
+        Workflow(WorkflowEvent),
+        Skill(SkillEvent),
+        Memory(MemoryEvent),
+        Artifact(ArtifactEvent),
+        Mcp(McpEvent),
+        Key(KeyEvent),
+        Channel(ChannelEvent),
+        Assistant(AssistantEvent),
+        Task(TaskEvent),
+        TaskPreview(TaskPreview),
+        Link(LinkEvent),
+    } and {
+        Reply {
+            request: RequestId,
+            result: Result<Reply, Problem>,
+        },
+        /// Some project's [`Advice`] is no longer what it was.
+        AdviceChanged,
+        /// Writing failed, and what is unsaved is held to be tried again. `None` once all is saved.
+        NotSaved(Option<Problem>),
+    }
 }
-
-group!(Event: Memory(MemoryEvent), Artifact(ArtifactEvent));
-group!(Event: Scan(ScanEvent), Connection(ConnectionEvent), Conversation(ConversationEvent));
-group!(Event: Run(RunEvent), Settings(SettingsEvent), Model(ModelEvent), Activity(ActivityEvent));
-group!(Event: Evaluation(EvaluationEvent), Leaderboard(LeaderboardEvent));
-group!(Event: Assistant(AssistantEvent), Mesh(MeshEvent), Hercules(HerculesEvent));
-group!(Event: Task(TaskEvent), TaskPreview(TaskPreview), Key(KeyEvent), Mcp(McpEvent));
-group!(Event: Channel(ChannelEvent), Inbox(InboxEvent), Workflow(WorkflowEvent), Skill(SkillEvent));
 
 /// One page of a list, newest first.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -153,15 +144,13 @@ pub struct Page<T> {
 
 macro_rules! replies {
     ($($variant:ident($value:ty)),* $(,)?) => {
-        /// Each command says which value it replies with.
-        #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-        #[serde(rename_all = "snake_case")]
-        #[allow(clippy::large_enum_variant, reason = "a reply is moved once")]
-        pub enum Reply {
-            $($variant($value)),*
+        grouped! {
+            /// Each command says which value it replies with.
+            #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+            #[serde(rename_all = "snake_case")]
+            #[allow(clippy::large_enum_variant, reason = "a reply is moved once")]
+            pub enum Reply { $($variant($value),)* }
         }
-
-        group!(Reply: $($variant($value)),*);
 
         $(impl FromReply for $value {
             fn from_reply(reply: Reply) -> Option<Self> {

@@ -39,7 +39,18 @@ pub enum InboxProblem {
     FieldNotJson { field: String, detail: String },
 }
 
+impl Choice {
+    pub fn allows_or_denies(&self) -> bool {
+        self.stance != Stance::Neutral
+    }
+}
+
 impl Form {
+    /// Whether it asks for consent, which not everybody who may answer a question can give.
+    pub fn is_approval(&self) -> bool {
+        matches!(self, Self::Choices(choices) if choices.iter().any(Choice::allows_or_denies))
+    }
+
     /// The answer as its asker gets it, which is never null.
     pub fn check(&self, answer: Value) -> Result<Value, InboxProblem> {
         match (self, answer) {

@@ -63,12 +63,6 @@ pub struct FileChange {
     pub new: String,
 }
 
-/// A Markdown fence that is longer than any in `text`, which so cannot end it.
-pub fn fence_for(text: &str) -> String {
-    let longest = text.split(|letter| letter != '`').map(str::len).max().unwrap_or(0);
-    "`".repeat(longest.max(2) + 1)
-}
-
 /// The two kinds of part that stream.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

@@ -1,8 +1,18 @@
 //! Why a command or an answer failed. The rules of [`crate::AgentProblem`] hold here too.
 
+mod activity;
+mod agent;
+mod evaluation;
+mod file;
+mod history;
+mod model;
+mod skill;
+mod workflow;
+
 use serde::{Deserialize, Serialize};
 
-use crate::{AgentName, AgentProblem};
+pub use self::{activity::*, agent::*, evaluation::*, file::*, history::*, model::*, skill::*, workflow::*};
+use crate::AgentName;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, thiserror::Error, strum::VariantNames)]
 #[serde(tag = "cause", rename_all = "kebab-case")]
@@ -86,16 +96,16 @@ pub enum Problem {
     Agent(#[from] AgentProblem),
     #[error(transparent)]
     #[serde(untagged)]
-    File(#[from] crate::FileProblem),
+    File(#[from] FileProblem),
     #[error(transparent)]
     #[serde(untagged)]
-    History(#[from] crate::HistoryProblem),
+    History(#[from] HistoryProblem),
     #[error(transparent)]
     #[serde(untagged)]
-    Activity(#[from] crate::ActivityProblem),
+    Activity(#[from] ActivityProblem),
     #[error(transparent)]
     #[serde(untagged)]
-    Evaluation(#[from] crate::EvaluationProblem),
+    Evaluation(#[from] EvaluationProblem),
     #[error(transparent)]
     #[serde(untagged)]
     Verdict(#[from] crate::VerdictProblem),
@@ -110,13 +120,13 @@ pub enum Problem {
     Hercules(#[from] crate::HerculesProblem),
     #[error(transparent)]
     #[serde(untagged)]
-    Workflow(#[from] crate::WorkflowProblem),
+    Workflow(#[from] WorkflowProblem),
     #[error(transparent)]
     #[serde(untagged)]
     Inbox(#[from] crate::InboxProblem),
     #[error(transparent)]
     #[serde(untagged)]
-    Skill(#[from] crate::SkillProblem),
+    Skill(#[from] SkillProblem),
     #[error(transparent)]
     #[serde(untagged)]
     Memory(#[from] crate::MemoryProblem),

@@ -63,7 +63,7 @@ impl FromStr for Tag {
     type Err = LeaderboardProblem;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let tag = text.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase();
+        let tag = crate::single_spaced(text).to_lowercase();
         let fits = (1..=MAX_TAG_CHARACTERS).contains(&tag.chars().count());
         let is_plain = !tag.contains(|letter: char| letter == ',' || letter.is_control());
         (fits && is_plain).then_some(Self(tag)).ok_or(LeaderboardProblem::BadTag { limit: MAX_TAG_CHARACTERS })
