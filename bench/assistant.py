@@ -55,6 +55,7 @@ class Caller(Models):
         self.begin(200, {"Content-Type": "text/event-stream", "Content-Length": str(len(reply))})
         Caller.answered_at = time.perf_counter()
         self.wfile.write(reply)
+        self.server.answered += 1
 
 
 def main() -> None:
