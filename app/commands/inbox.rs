@@ -1,18 +1,6 @@
-use anyhow::{Context, Result};
-use clap::Subcommand;
-use plenum_protocol::{
-    Answered, Choice, Field, FileChange, Form, InboxCommand, InboxId, InboxItem, InboxProblem, InboxSource, RunCommand,
-    RunKind, Stance,
-};
-use serde_json::{Value, json};
+use anyhow::Context;
 
 use super::ask;
-use crate::{
-    client::Client,
-    input::{self, WrongUsage},
-    output::{Output, local_time, notice, one_line, printable},
-    questions::{self, Keyboard, Prompted, WaitsForPerson},
-};
 
 const ROW_CHARACTERS: usize = 80;
 const LEFT_BEHIND: &str = "The workflow's step did not wait for this agent. An answer goes on with the agent in that \
@@ -135,7 +123,7 @@ pub fn item_json(item: &InboxItem) -> Value {
 /// The asker's own lines are set off by a bar, so that they cannot pass for the choices below them.
 pub fn item_text(item: &InboxItem) -> String {
     let question = &item.question;
-    let can_allow = matches!(&question.form, Form::Choices(all) if all.iter().any(|one| one.stance != Stance::Neutral));
+    let can_allow = question.form.is_approval();
     let verb =
         if can_allow && matches!(item.source, InboxSource::Permission { .. }) { "asks for permission" } else { "asks" };
     let said = [question.text.clone(), question.detail.clone()]

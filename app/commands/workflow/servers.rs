@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use clap::Subcommand;
-use plenum_protocol::{RemoteWorkflow, SavedWorkflow, WorkflowCommand, WorkflowServer};
+use plenum_protocol::{RemoteWorkflow, SavedWorkflow, WorkflowCommand, WorkflowServer, address::without_scheme};
 use serde_json::json;
 
 use super::library::{confirm_import, open};
@@ -68,16 +68,11 @@ pub fn perform(action: Action, client: &mut Client, output: &Output) -> Result<(
         }
         Action::Save { url, name, new } => {
             let SavedWorkflow { summary, remote, .. } = open(&name, None, client)?;
-            let is_there = |(at, _): &(String, String)| !new && bare(at) == bare(&url);
+            let is_there = |(at, _): &(String, String)| !new && without_scheme(at) == without_scheme(&url);
             let remote_id = remote.filter(is_there).map(|(_, id)| id);
             let stored: RemoteWorkflow =
                 client.request(WorkflowCommand::SaveRemote { url, id: summary.id, remote_id })?;
             output.confirm(&json!(stored), format_args!("Stored as {}, version {}", stored.id, stored.version))
         }
     }
-}
-
-/// An address may be typed without its scheme.
-fn bare(url: &str) -> &str {
-    url.split_once("://").map_or(url, |(_, rest)| rest).trim_end_matches('/')
 }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
-use plenum_protocol::{Conversation, MAX_COLUMNS, Message, Problem, Status};
+use plenum_protocol::{Conversation, MAX_COLUMNS, Message, Problem, Status, hexadecimal};
 use serde::{Deserialize, Serialize};
 
 use crate::{Archive, Files, Flaw, parse, sha256};
@@ -28,7 +28,7 @@ pub fn read(text: &str) -> Result<Archive, Flaw> {
     let mut files = Files::new();
     for (blob, text) in encoded {
         let bytes = BASE64_STANDARD.decode(text).map_err(|error| Flaw::at(format!("files.{blob}"), error))?;
-        let checksum: String = sha256(&bytes).as_ref().iter().map(|byte| format!("{byte:02x}")).collect();
+        let checksum = hexadecimal(sha256(&bytes));
         if checksum != blob {
             return Err(Flaw::at(format!("files.{blob}"), "the file does not match its checksum"));
         }

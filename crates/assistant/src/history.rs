@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use plenum_protocol::{Channel, Content, Part, Speaker, TURN_TOKENS, Turn};
+use plenum_protocol::{Channel, Content, Part, Speaker, TURN_TOKENS, Turn, hexadecimal};
 use ring::digest::{Context, SHA256};
 
 pub const NO_RESULT: &str = "This call was interrupted, and it is not known whether it took effect. \
@@ -81,7 +81,7 @@ pub fn fingerprint(label: &str, turns: &[Turn]) -> String {
         hash.update(&(text.len() as u64).to_le_bytes());
         hash.update(text.as_bytes());
     }
-    hash.finish().as_ref().iter().map(|byte| format!("{byte:02x}")).collect()
+    hexadecimal(hash.finish())
 }
 
 #[cfg(test)]

@@ -1,6 +1,6 @@
 //! The answers that take part, and how a model is shown them.
 
-use plenum_protocol::{AgentName, Message, MessageId, Notice, Omission, Status, answer_letter};
+use plenum_protocol::{AgentName, Message, MessageId, Notice, Omission, Status, answer_letter, single_spaced};
 use serde_json::Value;
 
 use crate::quote;
@@ -95,6 +95,5 @@ pub(crate) fn place_of(label: &str, count: usize) -> Option<usize> {
 
 /// The start of a model's remark, on one line.
 pub(crate) fn remark(value: Option<&Value>, characters: usize) -> String {
-    let words: Vec<_> = value.and_then(Value::as_str).unwrap_or_default().split_whitespace().collect();
-    words.join(" ").chars().take(characters).collect()
+    single_spaced(value.and_then(Value::as_str).unwrap_or_default()).chars().take(characters).collect()
 }

@@ -1,7 +1,7 @@
 //! Checks on an answer, and what a judge is asked and says.
 
 use plenum_consensus::{gist, quote, read_json_object};
-use plenum_protocol::{Case, Check, Grade, Message, Notice, Status};
+use plenum_protocol::{Case, Check, Grade, Message, Notice, Status, single_spaced};
 use regex::Regex;
 use serde_json::{Value, json};
 
@@ -58,7 +58,7 @@ fn comparable(text: &str) -> String {
 }
 
 fn folded(text: &str) -> String {
-    Vec::from_iter(text.split_whitespace()).join(" ").to_lowercase()
+    single_spaced(text).to_lowercase()
 }
 
 /// For the servers that can keep a reply to one.

@@ -9,7 +9,7 @@ use std::{
 };
 
 use plenum_agents::{FileServer, clean_key};
-use plenum_protocol::{AgentProblem, ModelProblem};
+use plenum_protocol::{AgentProblem, ModelProblem, hexadecimal};
 use ring::digest;
 use serde::Deserialize;
 
@@ -178,10 +178,6 @@ impl RemoteFile {
             // A small file is checked while the download is still being counted.
             task.advance(if convert::is_weights(&self.path) { count as i64 } else { 0 })?;
         }
-        Ok(hexadecimal(hash.finish().as_ref()) == *expected)
+        Ok(hexadecimal(hash.finish()) == *expected)
     }
-}
-
-pub fn hexadecimal(bytes: &[u8]) -> String {
-    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }

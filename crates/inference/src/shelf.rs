@@ -7,11 +7,11 @@ use std::{
 };
 
 use plenum_platform::files::{self, if_present};
-use plenum_protocol::EMBEDDING_MODEL;
+use plenum_protocol::{EMBEDDING_MODEL, hexadecimal};
 use ring::digest;
 use serde::{Deserialize, Serialize};
 
-use crate::{embedding, hub};
+use crate::embedding;
 
 const RECORD: &str = "record.json";
 const MAX_READABLE_CHARACTERS: usize = 40;
@@ -39,7 +39,7 @@ impl Source {
     }
 
     pub fn fingerprint(&self) -> String {
-        hub::hexadecimal(&digest::digest(&digest::SHA256, self.text().as_bytes()).as_ref()[..6])
+        hexadecimal(&digest::digest(&digest::SHA256, self.text().as_bytes()).as_ref()[..6])
     }
 }
 

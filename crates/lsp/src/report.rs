@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use plenum_platform::folder::Folder;
+use plenum_protocol::single_spaced;
 use serde_json::Value;
 
 use crate::server::path_of;
@@ -81,7 +82,7 @@ pub fn diagnostics(path: &str, reply: &Value) -> String {
     }
     found.sort_by_key(severity);
     let describe = |item: &Value| {
-        let words = Vec::from_iter(item["message"].as_str().unwrap_or_default().split_whitespace()).join(" ");
+        let words = single_spaced(item["message"].as_str().unwrap_or_default());
         let level = if severity(&item) == 2 { "warning" } else { "error" };
         format!("{path}:{} {level}: {words}", line_index(&item["range"]) + 1)
     };

@@ -2,10 +2,9 @@
 
 use std::{collections::BTreeMap, time::Duration};
 
-use plenum_protocol::{FOLDER_PLACEHOLDER, McpProblem};
+use plenum_protocol::{FOLDER_PLACEHOLDER, McpProblem, address, hexadecimal};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use url::Url;
 
 const DEFAULT_TIMEOUT_SECONDS: u64 = 60;
 const MAX_TIMEOUT_SECONDS: u64 = 3600;
@@ -96,7 +95,7 @@ impl Definition {
             _ => !oauth.client_credentials,
         };
         let checks = [
-            ("url", is_open || web_address(&self.url).is_some()),
+            ("url", is_open || address::web(&self.url).is_some()),
             ("env", self.env.keys().all(is_named)),
             ("headers", self.headers.keys().all(|name| name.parse::<http::HeaderName>().is_ok())),
             ("oauth", self.oauth.as_ref().is_none_or(is_whole)),
@@ -142,12 +141,7 @@ impl Definition {
 }
 
 pub fn digest(bytes: impl AsRef<[u8]>) -> String {
-    let digest = ring::digest::digest(&ring::digest::SHA256, bytes.as_ref());
-    digest.as_ref().iter().map(|byte| format!("{byte:02x}")).collect()
-}
-
-pub fn web_address(text: &str) -> Option<Url> {
-    Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"))
+    hexadecimal(ring::digest::digest(&ring::digest::SHA256, bytes.as_ref()))
 }
 
 fn check_name(name: &str) -> Result<(), McpProblem> {

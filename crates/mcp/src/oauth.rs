@@ -5,7 +5,7 @@ use std::{error::Error, sync::Arc, time::Duration};
 use async_trait::async_trait;
 use parking_lot::Mutex;
 use plenum_agents::WebOrigin;
-use plenum_protocol::Secret;
+use plenum_protocol::{Secret, address};
 use rmcp::transport::auth::{
     AuthError, AuthorizationManager, AuthorizationRequest, AuthorizationSession, ClientCredentialsConfig,
     CredentialRefreshGuard, CredentialStore, OAuthAddressPolicy, OAuthClientConfig, OAuthHttpClient,
@@ -16,7 +16,7 @@ use url::Url;
 
 use crate::{
     Keeper,
-    definition::{OAuth, web_address},
+    definition::OAuth,
     redirect::{Redirect, parameter},
 };
 
@@ -101,7 +101,7 @@ pub async fn sign_in(
         known: Mutex::default(),
     });
     let session = AuthorizationSession::new(manager, request).await.map_err(|(_, error)| error)?;
-    let page = web_address(session.get_authorization_url()).ok_or("its sign-in page is not a web address")?;
+    let page = address::web(session.get_authorization_url()).ok_or("its sign-in page is not a web address")?;
     let state = parameter(&page, "state").ok_or("its sign-in page has no state")?;
     show(page.into());
     let visit = tokio::time::timeout(BROWSER_LIMIT, redirect.visit(&state)).await;

@@ -1,32 +1,8 @@
 //! A live line to a server, over a program's pipes or over HTTP.
 
-use std::{
-    env,
-    error::Error,
-    io,
-    path::Path,
-    process::{Command, Stdio},
-    sync::Arc,
-    time::Duration,
-};
+use std::{error::Error, time::Duration};
 
-use plenum_agents::WebOrigin;
-use plenum_platform::{family::Family, programs::SearchPath};
-use plenum_protocol::{McpProblem, Problem, Secret};
-use rmcp::{
-    RoleClient, ServiceError,
-    model::ProtocolVersion,
-    service::{ClientCacheConfig, ClientInitializeError, ClientLifecycleMode, ClientServiceExt, RunningService},
-    transport::{
-        AuthClient, StreamableHttpClientTransport,
-        async_rw::AsyncRwTransport,
-        streamable_http_client::{StreamableHttpClientTransportConfig, StreamableHttpError},
-    },
-};
-use tokio::{process::Child, task::JoinSet};
-use url::Url;
-
-use crate::{Definition, Keeper, definition::web_address, handler::Handler, oauth};
+use rmcp::service::ClientServiceExt;
 
 const MAX_MESSAGE_MB: usize = 16;
 /// For last words, and for saving state.
@@ -91,7 +67,7 @@ impl Opening<'_> {
 
     pub fn url(&self) -> Result<Url, McpProblem> {
         let bad = || McpProblem::McpBadField { server: self.handler.name.clone(), field: "url".into() };
-        web_address(&self.definition.url).ok_or_else(bad)
+        address::web(&self.definition.url).ok_or_else(bad)
     }
 
     async fn greet(&self, mode: ClientLifecycleMode) -> Result<Session, Trouble> {

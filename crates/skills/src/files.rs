@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use encoding_rs::{Encoding, UTF_8, UTF_16LE};
-use plenum_protocol::{Skill, SkillContent, SkillFile, SkillProblem, SkillStamp, TextEncoding};
+use plenum_protocol::{Skill, SkillContent, SkillFile, SkillProblem, SkillStamp, TextEncoding, hexadecimal};
 use ring::digest::{Context, SHA256};
 
 /// For a whole skill, unpacked.
@@ -55,7 +55,7 @@ pub fn stamp(skill: &Skill) -> SkillStamp {
         hash.update(format!("{path}\0{}\0{}\0", file.is_executable, bytes.len()).as_bytes());
         hash.update(&bytes);
     }
-    SkillStamp(hash.finish().as_ref()[..16].iter().map(|byte| format!("{byte:02x}")).collect())
+    SkillStamp(hexadecimal(&hash.finish().as_ref()[..16]))
 }
 
 /// Tools' own files, which are no part of a skill.

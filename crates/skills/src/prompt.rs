@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use plenum_protocol::{Skill, SkillProblem, estimate_tokens};
+use plenum_protocol::{Skill, SkillProblem, estimate_tokens, fenced};
 
 use crate::{Document, check::mentioned_files};
 
@@ -27,9 +27,7 @@ pub fn apply(skill: &Skill) -> Result<String, SkillProblem> {
         let Some(file) = skill.text(&path).filter(|_| seen.insert(path.clone())) else { continue };
         if let Some(rest) = left.checked_sub(tokens(file)) {
             left = rest;
-            let longest = file.split(|letter| letter != '`').map(str::len).max().unwrap_or(0);
-            let fence = "`".repeat(longest.max(2) + 1);
-            text += &format!("\n\nThe file {path}:\n{fence}\n{}\n{fence}", file.trim_end());
+            text += &format!("\n\nThe file {path}:\n{}", fenced("", file.trim_end()));
         } else {
             text += &format!("\n\nThe file {path} is too long to be shown here.");
         }

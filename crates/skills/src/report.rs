@@ -5,7 +5,10 @@
 use std::str::FromStr;
 
 use plenum_consensus::read_json_object;
-use plenum_protocol::findings::{Finding, Horizon};
+use plenum_protocol::{
+    findings::{Finding, Horizon},
+    single_spaced,
+};
 use serde_json::Value;
 use strum::VariantNames;
 
@@ -63,7 +66,7 @@ pub fn read(answer: &str, is_roadmap: bool, text_of: &dyn Fn(&str) -> Option<Str
 }
 
 fn finding(value: &Value, is_roadmap: bool, text_of: &dyn Fn(&str) -> Option<String>) -> Result<Finding, String> {
-    let title = squeezed(required(value, "title")?);
+    let title = single_spaced(required(value, "title")?);
     if title.chars().count() > MAX_TITLE {
         return Err(format!("\"title\" is longer than {MAX_TITLE} characters"));
     }
@@ -111,14 +114,10 @@ fn locate(
         starts.push(flat.len());
         flat.extend(line.split_whitespace().flat_map(|word| [word, " "]));
     }
-    let quote = squeezed(quote);
+    let quote = single_spaced(quote);
     let lines = flat.match_indices(&quote).map(|(offset, _)| starts.partition_point(|start| *start <= offset));
     let nearest = lines.min_by_key(|line| line.abs_diff(claimed));
     nearest.map(Some).ok_or_else(|| format!("its \"quote\" is not in {file:?}"))
-}
-
-fn squeezed(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 fn filled(value: &Value) -> Option<&str> {

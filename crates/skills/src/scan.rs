@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use plenum_protocol::{Skill, SkillContent, SkillDiagnostic, SkillFile, SkillProblem};
+use plenum_protocol::{Skill, SkillContent, SkillDiagnostic, SkillFile, SkillProblem, overrides_direction};
 use regex::Regex;
 
 use crate::document::{lines, warning};
@@ -115,7 +115,7 @@ fn has_code_extension(path: &str) -> bool {
 
 /// Overrides of direction reorder what a reader sees, and tags spell words that only a model sees.
 fn is_hiding(letter: char) -> bool {
-    matches!(letter, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{e0000}'..='\u{e007f}')
+    overrides_direction(letter) || matches!(letter, '\u{e0000}'..='\u{e007f}')
 }
 
 fn finding(path: &str, line: usize, problem: SkillProblem) -> SkillDiagnostic {

@@ -1,7 +1,7 @@
 //! The bytes of attachments. Triggers purge them with the last message that refers to them.
 
 use jiff::{SignedDuration, Timestamp};
-use plenum_protocol::Problem;
+use plenum_protocol::{Problem, hexadecimal};
 use ring::digest::{SHA256, digest};
 use rusqlite::Connection as Database;
 
@@ -14,7 +14,7 @@ use crate::{
 const GRACE: SignedDuration = SignedDuration::from_hours(24);
 
 pub fn hash(bytes: &[u8]) -> String {
-    digest(&SHA256, bytes).as_ref().iter().map(|byte| format!("{byte:02x}")).collect()
+    hexadecimal(digest(&SHA256, bytes))
 }
 
 /// Returns its hash. The messages that refer to it may be added before or after.

@@ -1,6 +1,7 @@
 //! Numbers, times and names as the studio shows them.
 
 use jiff::{Timestamp, ZonedDateTime, civil::Date, tz::TimeZone};
+pub use plenum_protocol::address::without_scheme as address;
 use plenum_protocol::{AgentName, Cost, Kind};
 
 pub fn decimal(value: f64, places: usize) -> String {
@@ -82,11 +83,6 @@ pub fn day(date: Date, today: Date) -> String {
 /// The model leads, since several usually share a connection.
 pub fn agent_title(agent: &AgentName) -> &str {
     agent.model().unwrap_or(agent.connection())
-}
-
-/// Without the scheme, which says little.
-pub fn address(url: &str) -> &str {
-    url.split_once("://").map_or(url, |(_, rest)| rest).trim_end_matches('/')
 }
 
 /// As much of it as a button has room for.

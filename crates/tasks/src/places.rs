@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use plenum_protocol::Problem;
+use plenum_protocol::{Problem, hexadecimal};
 
 use crate::{Repository, Worktree, repository::head_ref};
 
@@ -107,7 +107,7 @@ pub(crate) fn fingerprint(parts: &[&[u8]]) -> String {
         context.update(&(part.len() as u64).to_le_bytes());
         context.update(part);
     }
-    context.finish().as_ref()[..8].iter().map(|byte| format!("{byte:02x}")).collect()
+    hexadecimal(&context.finish().as_ref()[..8])
 }
 
 /// Links are not followed.

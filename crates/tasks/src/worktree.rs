@@ -158,11 +158,6 @@ impl Worktree {
         cleared.and_then(|()| files::replace_private(&entry, pointer.as_bytes())).map_err(|error| self.unusable(error))
     }
 
-    /// The commit of the base that the work stands on. `None` until the worktree is first made.
-    pub fn start_commit(&self) -> Result<Option<String>, Problem> {
-        Repository::open(&self.project)?.git.resolve(&self.start_ref())
-    }
-
     /// Makes it if it was never made, or was removed by Plenum. Otherwise says what is wrong with it, if anything.
     pub fn prepare(&self) -> Result<(), Problem> {
         let repository = Repository::open(&self.project)?;

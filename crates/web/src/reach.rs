@@ -25,7 +25,7 @@ pub fn parse_url(text: &str) -> Result<Url, String> {
         false => read("http://").and_then(|url| if address::is_private(&url) { Ok(url) } else { read("https://") }),
     };
     let url = url.map_err(|error| format!("“{text}” is not a web address: {error}"))?;
-    if !matches!(url.scheme(), "http" | "https") {
+    if !address::is_web(&url) {
         return Err(format!("Only http and https addresses can be opened, not {}", url.scheme()));
     }
     if !url.username().is_empty() || url.password().is_some() {

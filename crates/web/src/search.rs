@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use futures::{FutureExt, future::BoxFuture};
 use plenum_agents::web_request;
-use plenum_protocol::{Need, Tool, ToolOutput, ToolPlace, ToolPlan, ToolSpec, WorkKind, address};
+use plenum_protocol::{Need, Tool, ToolOutput, ToolPlace, ToolPlan, ToolSpec, WorkKind, address, single_spaced};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -78,6 +78,5 @@ async fn search(base: String, url: String) -> Result<ToolOutput, String> {
 }
 
 fn one_line(field: &Value) -> String {
-    let words = Vec::from_iter(field.as_str().unwrap_or_default().split_whitespace());
-    words.join(" ").chars().take(MAX_FIELD_CHARACTERS).collect()
+    single_spaced(field.as_str().unwrap_or_default()).chars().take(MAX_FIELD_CHARACTERS).collect()
 }

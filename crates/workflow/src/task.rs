@@ -3,12 +3,11 @@
 use std::collections::BTreeMap;
 
 use plenum_protocol::{
-    AgentName, AgentSettings, Choice, Form, Inquiry, Method, Stance, WorkflowProblem,
+    AgentName, AgentSettings, Choice, Form, Inquiry, Method, Stance, WorkflowProblem, address,
     workflow::{Action, AgentTask, Ask, Command, Http, Stage},
 };
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use url::Url;
 
 use crate::{
     Result,
@@ -143,7 +142,7 @@ pub fn check_url(url: &str) -> Result<()> {
     // A value of `..` survives encoding, and every client would fold it into the path.
     let climbs =
         url.split(['?', '#']).next().is_some_and(|path| path.split('/').any(|part| matches!(part, "." | "..")));
-    let is_web = Url::parse(url).is_ok_and(|url| matches!(url.scheme(), "http" | "https"));
+    let is_web = address::web(url).is_some();
     if is_web && !climbs { Ok(()) } else { Err(WorkflowProblem::BadRequestUrl { url: url.to_owned() }) }
 }
 

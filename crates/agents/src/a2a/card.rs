@@ -73,7 +73,7 @@ pub fn locate(named: &str, card_url: &str, trusted: Option<&str>) -> (String, Op
     let Ok(mut used) = Url::parse(card_url) else { return (card_url.into(), None) };
     let has_no_scheme = !named.contains("://") && !named.starts_with('/') && named.contains(':');
     let whole = if has_no_scheme { Url::parse(&format!("{}://{named}", used.scheme())) } else { used.join(named) };
-    let whole = whole.ok().filter(|url| !named.is_empty() && matches!(url.scheme(), "http" | "https"));
+    let whole = whole.ok().filter(|url| !named.is_empty() && address::is_web(url));
     if let Some(url) = whole.as_ref().filter(|url| is_allowed(url.as_str(), card_url, trusted)) {
         // Without a user or a password, which the HTTP client would send.
         return (format!("{}{}", url.origin().ascii_serialization(), &url[url::Position::BeforePath..]), None);

@@ -4,9 +4,8 @@ use base64::{
     Engine,
     prelude::{BASE64_STANDARD, BASE64_STANDARD_NO_PAD},
 };
-use plenum_protocol::{AgentEvent, Notice, Part};
+use plenum_protocol::{AgentEvent, Notice, Part, address, fenced};
 use serde_json::Value;
-use url::Url;
 
 use super::card::clean;
 
@@ -34,7 +33,7 @@ fn block(part: &Value, beside: &mut Vec<AgentEvent>) -> Option<String> {
     let name = field("filename", "name").filter(|name| !name.trim().is_empty());
     let name = clean(&name.map_or_else(|| name_for(&media_type), str::to_owned), MAX_NAME_CHARACTERS).replace('`', "'");
     if let Some(address) = field("url", "uri") {
-        return Some(match Url::parse(address).ok().filter(|url| matches!(url.scheme(), "http" | "https")) {
+        return Some(match address::web(address) {
             Some(url) => format!("[`{name}`](<{url}>)"),
             None => format!("`{name}`\n\n{}", fenced("", address)),
         });
@@ -62,9 +61,4 @@ fn block(part: &Value, beside: &mut Vec<AgentEvent>) -> Option<String> {
 fn name_for(media_type: &str) -> String {
     let kinds = media_type.split_once('/').filter(|(_, kind)| kind.chars().all(char::is_alphanumeric));
     kinds.map_or_else(|| "file".into(), |(family, kind)| format!("{family}.{kind}"))
-}
-
-fn fenced(language: &str, text: &str) -> String {
-    let fence = plenum_protocol::fence_for(text);
-    format!("{fence}{language}\n{}\n{fence}", text.trim_end_matches('\n'))
 }

@@ -2,7 +2,7 @@
 
 use plenum_protocol::{
     AgentProblem, HerculesConfig, HerculesDay, HerculesProblem, HerculesStats, HerculesTool, McpConfig, McpServer,
-    MemoryProfile, Problem, REDACTED, RestartState,
+    MemoryProfile, Problem, REDACTED, RestartState, address,
 };
 use serde_json::{Map, Value, json};
 
@@ -98,7 +98,7 @@ impl Hercules {
         let filled = |text: &str| json!(Some(text.trim()).filter(|text| !text.is_empty()));
         let entry = &mut list.entries[index];
         let (endpoint, is_remote) = (server.endpoint.trim(), server.transport != "stdio");
-        let is_address = url::Url::parse(endpoint).is_ok_and(|url| matches!(url.scheme(), "http" | "https"));
+        let is_address = address::web(endpoint).is_some();
         if is_remote && !is_address && field(entry, "endpoint") != endpoint {
             return Err(AgentProblem::BadAddress { text: endpoint.chars().take(100).collect() }.into());
         }

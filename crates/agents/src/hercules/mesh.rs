@@ -220,7 +220,7 @@ fn peer(record: &Value, circuits: &Value, reporter: &str) -> ReportedPeer {
 
 /// An agent's "localhost" is its own machine, and must not be offered as the user's.
 fn peer_address(endpoint: &str, reporter: &str) -> Option<String> {
-    let mut url = Url::parse(endpoint).ok().filter(|url| matches!(url.scheme(), "http" | "https"))?;
+    let mut url = address::web(endpoint)?;
     if address::is_loopback(&url) || matches!(url.host_str(), Some("0.0.0.0" | "[::]")) {
         url.set_host(Url::parse(reporter).ok()?.host_str()).ok()?;
     }

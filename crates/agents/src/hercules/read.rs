@@ -1,6 +1,7 @@
 //! Lenient readers for an agent's fields, any of which may be null or absent.
 
 use jiff::{Timestamp, civil::DateTime, tz::TimeZone};
+use plenum_protocol::overrides_direction;
 use serde_json::Value;
 
 pub const NAME_CHARACTERS: usize = 200;
@@ -21,9 +22,7 @@ pub fn some_text(value: &Value) -> Option<String> {
 
 /// One line of bounded length.
 pub fn line(value: &Value, characters: usize) -> String {
-    // An override of the direction of writing would turn round whatever follows it.
-    let is_unsafe =
-        |letter: char| letter.is_control() || matches!(letter, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}');
+    let is_unsafe = |letter: char| letter.is_control() || overrides_direction(letter);
     String::from_iter(text(value).chars().take(characters)).replace(is_unsafe, " ")
 }
 

@@ -5,7 +5,6 @@ use std::time::Duration;
 use plenum_protocol::{AgentProblem, ConnectionOptions, Credentials, Kind, Secret, address};
 use reqwest::{Response, StatusCode, header};
 use serde_json::Value;
-use url::Url;
 
 use super::{MAX_REDIRECTS, Transport, within};
 
@@ -32,13 +31,8 @@ impl FileServer {
     /// `token` goes only to the origin of `base`.
     pub fn new(base: &str, token: Option<Secret>) -> Result<Self, AgentProblem> {
         let base = base.trim().trim_end_matches('/').to_owned();
-        match Url::parse(&base) {
-            Ok(url) if !url.username().is_empty() || url.password().is_some() => Err(AgentProblem::SecretInAddress),
-            Ok(url) if matches!(url.scheme(), "http" | "https") => {
-                Ok(Self { transport: transport(&base, token)?, base })
-            }
-            _ => Err(AgentProblem::BadAddress { text: base }),
-        }
+        address::web_without_secret(&base)?;
+        Ok(Self { transport: transport(&base, token)?, base })
     }
 
     pub async fn json(&self, path: &str) -> Result<Value, AgentProblem> {

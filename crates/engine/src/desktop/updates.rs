@@ -5,7 +5,8 @@ use std::{env::consts, path::PathBuf, time::Duration};
 use minisign_verify::{PublicKey, Signature};
 use plenum_agents::{Download, FileServer};
 use plenum_protocol::{
-    AgentProblem, DesktopProblem, HistoryProblem, Problem, Release, ReleaseFile, UpdateCheck, UpdateFeed,
+    AgentProblem, DesktopProblem, HistoryProblem, Problem, Release, ReleaseFile, UpdateCheck, UpdateFeed, address,
+    hexadecimal,
 };
 use plenum_store::Section;
 use ring::digest;
@@ -41,7 +42,7 @@ pub fn set_feed(core: &mut Core, feed: Option<UpdateFeed>) -> Result<Response, P
     let tidy = |feed: UpdateFeed| {
         // The whole .pub file may have been pasted, with its comment first.
         let key = feed.key.split_whitespace().last().unwrap_or_default().trim_start_matches('\u{feff}').to_owned();
-        let url = address(&feed.url)?.into();
+        let url = address::web_without_secret(feed.url.trim())?.into();
         public_key(&key).map(|_| UpdateFeed { url, key, daily: feed.daily })
     };
     settings::set(core, Section::UpdateFeed, "feed", feed.map(tidy).transpose()?.as_ref())
@@ -68,14 +69,6 @@ fn public_key(text: &str) -> Result<PublicKey, Problem> {
     Ok(PublicKey::from_base64(text).map_err(|_| DesktopProblem::FeedKeyMalformed)?)
 }
 
-fn address(text: &str) -> Result<Url, AgentProblem> {
-    match Url::parse(text.trim()) {
-        Ok(url) if !url.username().is_empty() || url.password().is_some() => Err(AgentProblem::SecretInAddress),
-        Ok(url) if matches!(url.scheme(), "http" | "https") => Ok(url),
-        _ => Err(AgentProblem::BadAddress { text: text.into() }),
-    }
-}
-
 async fn open(url: &Url) -> Result<Download, AgentProblem> {
     let path = url[Position::BeforePath..Position::AfterQuery].trim_start_matches('/');
     FileServer::new(&url[..Position::BeforePath], None)?.download(path, 0).await
@@ -98,7 +91,7 @@ async fn fetch(url: &Url) -> Result<Vec<u8>, AgentProblem> {
 
 async fn look(feed: Option<UpdateFeed>) -> Result<UpdateCheck, Problem> {
     let feed = feed.ok_or(DesktopProblem::FeedMissing)?;
-    let url = address(&feed.url)?;
+    let url = address::web_without_secret(feed.url.trim())?;
     let mut signature_url = url.clone();
     signature_url.set_path(&format!("{}.minisig", url.path()));
     let (bytes, signature) = (fetch(&url).await?, fetch(&signature_url).await?);
@@ -139,7 +132,7 @@ async fn save(file: ReleaseFile, folder: PathBuf) -> Result<PathBuf, Problem> {
     if file.bytes > MAX_FILE_MB << 20 {
         return Err(AgentProblem::TooLarge { url: file.url, limit_mb: MAX_FILE_MB }.into());
     }
-    let url = address(&file.url)?;
+    let url = address::web_without_secret(file.url.trim())?;
     let (mut download, mut bytes) = (open(&url).await?, Vec::new());
     while bytes.len() as u64 <= file.bytes
         && let Some(piece) = download.next().await?
@@ -147,8 +140,7 @@ async fn save(file: ReleaseFile, folder: PathBuf) -> Result<PathBuf, Problem> {
         bytes.extend(piece);
     }
     blocking(move || {
-        let sum: String =
-            digest::digest(&digest::SHA256, &bytes).as_ref().iter().map(|byte| format!("{byte:02x}")).collect();
+        let sum = hexadecimal(digest::digest(&digest::SHA256, &bytes));
         if !sum.eq_ignore_ascii_case(&file.sha256) {
             return Err(DesktopProblem::ReleaseAltered { url: file.url }.into());
         }

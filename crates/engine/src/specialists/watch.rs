@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use plenum_protocol::{Problem, TaskColumn, TaskDraft, TaskId, TaskOrigin, TaskProject, TrackerProblem, fence_for};
+use plenum_protocol::{Problem, TaskColumn, TaskDraft, TaskId, TaskOrigin, TaskProject, TrackerProblem, fenced};
 use plenum_tasks::{
     Trial, Worktrees,
     checks::{self, Leeway},
@@ -76,7 +76,7 @@ fn file(
     let shown = |(command, output): &(String, String)| {
         let end = &output[output.ceil_char_boundary(output.len().saturating_sub(MAX_OUTPUT_BYTES))..];
         let listing = format!("$ {command}\n{}", end.trim_end());
-        format!("\n\n{fence}\n{listing}\n{fence}", fence = fence_for(&listing))
+        format!("\n\n{}", fenced("", &listing))
     };
     let description = format!(
         "These checks fail on {base} at {key}. Find the cause and mend it. Skipping a test or loosening a check is no repair.{}",

@@ -13,7 +13,7 @@ use futures::{
 use jiff::Timestamp;
 use plenum_protocol::{
     Abilities, Agent, AgentEvent, AgentName, AgentProblem, Call, Channel, Event, FieldKind, Form, InboxCommand,
-    InboxItem, Inquiry, LOCAL, PlanStep, Problem, Role, RunId, SavedWorkflow, Speaker, Stance, Turn, Work, WorkKind,
+    InboxItem, Inquiry, LOCAL, PlanStep, Problem, Role, RunId, SavedWorkflow, Speaker, Turn, Work, WorkKind,
     WorkStatus, WorkflowCommand, WorkflowEvent, WorkflowRun,
     workflow::{Action, NodeState, RunState, RunView, Workflow},
 };
@@ -204,7 +204,7 @@ fn reply_to(
     let mut open = core.store.inbox_items_in(stored.run.conversation)?;
     // A key may answer a workflow's questions, but approving is left to the owner.
     if core.workflow_runs.callers.get(&run).is_some_and(|caller| caller.via.is_some()) {
-        open.retain(|item| !is_for_approval(&item.question));
+        open.retain(|item| !item.question.form.is_approval());
     }
     open.sort_by_key(|item| item.id);
     let Some(InboxItem { id, question, .. }) = open.iter().find(|item| Some(&item.question.text) == asked.as_ref())
@@ -216,10 +216,6 @@ fn reply_to(
         Ok(answer) => inbox::serve(core, InboxCommand::Answer { id: *id, answer }).map(|_| (None, None)),
         Err(misfit) => Ok((Some(misfit.into()), Some(question.clone()))),
     }
-}
-
-fn is_for_approval(question: &Inquiry) -> bool {
-    matches!(&question.form, Form::Choices(choices) if choices.iter().any(|choice| choice.stance != Stance::Neutral))
 }
 
 fn text_of(turn: &Turn) -> String {

@@ -3,6 +3,7 @@
 use plenum_consensus::read_json_object;
 use plenum_protocol::{
     AgentName, AgentSettings, Part, Problem, RunId, Skill, SkillFields, SkillProblem, Speaker, Turn, estimate_tokens,
+    single_spaced,
 };
 use plenum_skills::{Document, MAX_DESCRIPTION};
 use serde_json::{Value, json};
@@ -66,7 +67,7 @@ pub async fn improve(
 }
 
 fn fitted(description: &str) -> String {
-    description.split_whitespace().collect::<Vec<_>>().join(" ").chars().take(MAX_DESCRIPTION).collect()
+    single_spaced(description).chars().take(MAX_DESCRIPTION).collect()
 }
 
 /// The text under each of `keys`. None is empty.

@@ -1,7 +1,7 @@
 //! An A2A agent's card, and what is wrong with it.
 
 use egui::{Frame, Ui, vec2};
-use plenum_protocol::{AgentCard, Capability, CardRemark, Connection, ConnectionCommand, Health, Problem};
+use plenum_protocol::{AgentCard, Capability, CardRemark, Connection, ConnectionCommand, Health, Problem, fenced};
 use plenum_widgets::{
     controls::{Button, Mark, Type, banner, card, chip, divider, icon_text, line, sides, text},
     icons,
@@ -61,8 +61,7 @@ impl CardView {
         ui.add_space(space::S);
         let caret = if self.source.is_some() { icons::CARET_DOWN } else { icons::CARET_RIGHT };
         if Button::plain(&t!("card-source")).icon(caret).clicked(ui) && self.source.take().is_none() {
-            let fence = plenum_protocol::fence_for(&shown.json);
-            self.source = Some(Markdown::new(&format!("{fence}json\n{}\n{fence}", shown.json)));
+            self.source = Some(Markdown::new(&fenced("json", &shown.json)));
         }
         if let Some(source) = &mut self.source {
             source

@@ -1,7 +1,7 @@
 //! One memory or one excerpt, whole.
 
 use egui::{Id, Ui};
-use plenum_protocol::{Excerpt, Memory, MemoryCommand, RunLink, SearchResult, fence_for};
+use plenum_protocol::{Excerpt, Memory, MemoryCommand, RunLink, SearchResult, fenced};
 use plenum_widgets::{
     controls::{Button, Row, Type, line, sides, text},
     icons,
@@ -47,8 +47,7 @@ impl Details {
 pub fn as_code(path: &str, text: &str) -> Markdown {
     let ending =
         path.rsplit_once('.').map(|(_, ending)| ending).filter(|ending| ending.chars().all(char::is_alphanumeric));
-    let fence = fence_for(text);
-    Markdown::new(&format!("{fence}{}\n{}\n{fence}", ending.unwrap_or_default(), text.trim_end()))
+    Markdown::new(&fenced(ending.unwrap_or_default(), text.trim_end()))
 }
 
 pub fn run_button(ui: &mut Ui, shared: &mut Shared, run: &RunLink) {

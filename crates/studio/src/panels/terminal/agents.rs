@@ -1,7 +1,7 @@
 //! What passes between terminals and agents. Nothing here sends a prompt or runs a command by itself.
 
 use egui::{Context, Id};
-use plenum_protocol::{FileSource, FoundProgram, RunKind, fence_for};
+use plenum_protocol::{FileSource, FoundProgram, RunKind, fenced};
 
 use super::dialogs::FolderForm;
 use crate::{Studio, panels::Tab, shared::Shared};
@@ -57,7 +57,6 @@ impl Studio {
             return talk
                 .attach(&mut self.shared, FileSource::Bytes { name: t!("terminal-output"), bytes: text.into() });
         }
-        let fence = fence_for(text);
-        talk.add_to_draft(ctx, &mut self.shared, &format!("{fence}\n{}\n{fence}\n", text.trim_end()));
+        talk.add_to_draft(ctx, &mut self.shared, &(fenced("", text.trim_end()) + "\n"));
     }
 }
