@@ -1,3 +1,5 @@
+use std::cell::RefCell;
+
 use egui::{
     Align, Color32, Context, Frame, Id, Layout, Margin, Modal, Popup, PopupCloseBehavior, Rect, ScrollArea, Sense, Ui,
     UiBuilder, WidgetInfo, WidgetType,
@@ -10,6 +12,9 @@ use crate::{
     icons,
     theme::{Palette, height, radius, space, tint},
 };
+
+/// Boxed, so that what surrounds it is compiled once and not for each caller.
+type Contents<'a> = Box<dyn FnOnce(&mut Ui) + 'a>;
 
 pub fn card(ui: &Ui) -> Frame {
     let palette = Palette::of(ui);
@@ -33,9 +38,17 @@ pub fn region(ui: &mut Ui, rect: Rect, layout: Layout) -> Ui {
 
 /// A row of the given height. `right` is laid out first, from the edge inward, and the returned child has the rest.
 pub fn sides(ui: &mut Ui, row_height: f32, right: impl FnOnce(&mut Ui)) -> Ui {
-    let (_, rect) = ui.allocate_space(vec2(ui.available_width(), row_height));
-    let mut right_ui = region(ui, rect, Layout::right_to_left(Align::Center));
+    let (rect, mut right_ui) = right_side(ui, row_height);
     right(&mut right_ui);
+    left_side(ui, rect, &right_ui)
+}
+
+fn right_side(ui: &mut Ui, row_height: f32) -> (Rect, Ui) {
+    let (_, rect) = ui.allocate_space(vec2(ui.available_width(), row_height));
+    (rect, region(ui, rect, Layout::right_to_left(Align::Center)))
+}
+
+fn left_side(ui: &mut Ui, rect: Rect, right_ui: &Ui) -> Ui {
     let rest = rect.with_max_x((right_ui.min_rect().left() - space::XS).max(rect.left()));
     let mut left_ui = region(ui, rest, Layout::left_to_right(Align::Center));
     left_ui.shrink_clip_rect(rest.expand(2.0));
@@ -59,6 +72,10 @@ pub fn banner(ui: &mut Ui, icon: &'static str, color: Color32, message: impl Int
 
 /// Shows `popup` as a menu of [`menu_item`]s.
 pub fn menu(popup: Popup, items: impl FnOnce(&mut Ui)) {
+    show_menu(popup, Box::new(items));
+}
+
+fn show_menu(popup: Popup, items: Contents) {
     let frame = floating(popup.ctx()).corner_radius(radius::CARD).inner_margin(space::XS);
     // The menu itself is no stop for Tab.
     let popup = popup.sense(Sense::CLICK).frame(frame).gap(space::XS);
@@ -67,6 +84,10 @@ pub fn menu(popup: Popup, items: impl FnOnce(&mut Ui)) {
 
 /// A line of a menu that opens more of them at its side.
 pub fn submenu(ui: &mut Ui, icon: &'static str, label: &str, items: impl FnOnce(&mut Ui)) {
+    show_submenu(ui, icon, label, Box::new(items));
+}
+
+fn show_submenu(ui: &mut Ui, icon: &'static str, label: &str, items: Contents) {
     let caret = Mark::Icon(icons::CARET_RIGHT, Palette::of(ui).text_faint);
     let row = Row::new(label).icon(ui, icon).trailing(Some(caret)).show(ui);
     let config = MenuConfig::new().close_behavior(PopupCloseBehavior::CloseOnClickOutside);
@@ -76,7 +97,7 @@ pub fn submenu(ui: &mut Ui, icon: &'static str, label: &str, items: impl FnOnce(
     }
 }
 
-fn menu_body(ui: &mut Ui, items: impl FnOnce(&mut Ui)) {
+fn menu_body(ui: &mut Ui, items: Contents) {
     let max_height = ui.ctx().content_rect().height() - 2.0 * height::TAB;
     ui.set_width(280.0);
     ui.spacing_mut().item_spacing.y = 0.0;
@@ -102,6 +123,14 @@ pub fn dialog<State>(
     body: impl FnOnce(&mut Ui, &mut State),
     buttons: impl FnOnce(&mut Ui, &mut State),
 ) -> bool {
+    // The two are called one after the other.
+    let state = &RefCell::new(state);
+    let body = |ui: &mut Ui| body(ui, &mut state.borrow_mut());
+    let buttons = |ui: &mut Ui| buttons(ui, &mut state.borrow_mut());
+    show_dialog(ctx, title, width, Box::new(body), Box::new(buttons))
+}
+
+fn show_dialog(ctx: &Context, title: &str, width: f32, body: Contents, buttons: Contents) -> bool {
     let room = ctx.content_rect().size();
     let had_popup = Popup::is_any_open(ctx);
     let id = Id::new(("dialog", title));
@@ -114,9 +143,9 @@ pub fn dialog<State>(
         let max_height = (room.y - 180.0).max(height::ROW);
         // The scroll bar gets a strip of its own, so that it covers no field.
         ui.spacing_mut().scroll.floating_allocated_width = space::M;
-        ScrollArea::vertical().max_height(max_height).min_scrolled_height(max_height).show(ui, |ui| body(ui, state));
+        ScrollArea::vertical().max_height(max_height).min_scrolled_height(max_height).show(ui, body);
         ui.add_space(space::S);
-        sides(ui, height::ROW, |ui| buttons(ui, state));
+        sides(ui, height::ROW, buttons);
     });
     // A tap, pressed and released within one frame, raises the dialog over the menu that it opens.
     for layer in ctx.memory(|memory| memory.areas().visible_layer_ids()) {
