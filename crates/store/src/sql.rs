@@ -24,7 +24,9 @@ impl<T: Serialize> ToSql for Json<T> {
 
 impl<T: DeserializeOwned> FromSql for Json<T> {
     fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
-        serde_json::from_slice(value.as_bytes()?).map(Self).map_err(FromSqlError::other)
+        // As text, like a gateway's events: each kind of input compiles its own reader of every type.
+        let text = str::from_utf8(value.as_bytes()?).map_err(FromSqlError::other)?;
+        serde_json::from_str(text).map(Self).map_err(FromSqlError::other)
     }
 }
 
