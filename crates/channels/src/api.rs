@@ -69,7 +69,7 @@ impl Api {
         }
     }
 
-    fn hold(&self, lane: &str, wait: Duration) {
+    pub fn hold(&self, lane: &str, wait: Duration) {
         let (mut holds, now) = (self.holds.lock(), Instant::now());
         holds.retain(|_, until| *until > now);
         holds.entry(lane.to_owned()).and_modify(|until| *until = (now + wait).max(*until)).or_insert(now + wait);

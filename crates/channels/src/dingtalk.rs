@@ -1,14 +1,11 @@
 //! DingTalk's robot API, and Stream mode for what comes in.
 //!
-//! Text goes as a standard card, which can be edited and needs no template. Buttons go as an action card, whose links
-//! make the app send their command as the person's own message.
-//!
-//! DingTalk has closed standard cards to new apps. Where it refuses one, text goes as Markdown, which cannot be edited.
+//! A message is a card, which can stream and have buttons. Where DingTalk refuses one, as it does to an app without the
+//! permission, the text goes as a plain message, which cannot be edited.
 
-use std::{
-    sync::atomic::{AtomicBool, Ordering::Relaxed},
-    time::Duration,
-};
+mod card;
+
+use std::{sync::OnceLock, time::Duration};
 
 use async_trait::async_trait;
 use plenum_protocol::{ChannelState, Problem, Secret};
@@ -19,37 +16,35 @@ use url::form_urlencoded::byte_serialize;
 use crate::{
     Button, Ear, Inbound, Limits, Place, Transport,
     api::{Answer, Api},
-    direct_chat, items, markup,
+    direct_chat, items,
     socket::Socket,
     text_of,
     token::Token,
 };
+use card::{Card, Stage};
 
 const MESSAGES: &str = "/v1.0/im/bot/messages/get";
+const PRESSES: &str = "/v1.0/card/instances/callback";
 const AGENT: &str = concat!("plenum/", env!("CARGO_PKG_VERSION"));
 /// A reply of success lists here those who got nothing.
 const UNREACHED: [&str; 3] = ["invalidStaffIdList", "filteredStaffIdList", "flowControlledStaffIdList"];
-const BUTTONS_IN_CARD: usize = 5;
-/// Only a standard card can be edited.
-const FIXED: &str = "fixed";
+/// Stands in for the id of a plain message.
+const PLAIN: &str = "plain";
+/// The app may fail to load a streamed card that changes again sooner.
+const FRAME_GAP: Duration = Duration::from_millis(500);
 
 pub struct Dingtalk {
     api: Api,
     id: Secret,
     secret: Secret,
     token: Token,
-    lacks_cards: AtomicBool,
+    /// Known from the first message on.
+    organisation: OnceLock<String>,
 }
 
 impl Dingtalk {
     pub fn new(api: Api, id: &Secret, secret: &Secret) -> Self {
-        Self {
-            api,
-            id: id.clone(),
-            secret: secret.clone(),
-            token: Token::default(),
-            lacks_cards: AtomicBool::default(),
-        }
+        Self { api, id: id.clone(), secret: secret.clone(), token: Token::default(), organisation: OnceLock::new() }
     }
 
     /// A request whose body holds the credentials.
@@ -92,29 +87,50 @@ impl Dingtalk {
         }
     }
 
-    async fn send_buttons(&self, chat: &str, text: &str, buttons: &[Button]) -> Result<(), Problem> {
-        let link = |button: &Button| format!("dtmd://dingtalkclient/sendMessage?content={}", encoded(&button.command));
-        let mut card = titled(text);
-        let template = if let [only] = buttons {
-            (card["singleTitle"], card["singleURL"]) = (only.label.as_str().into(), link(only).into());
-            "sampleActionCard".to_owned()
-        } else {
-            for (number, button) in (1..).zip(buttons) {
-                card[format!("actionTitle{number}")] = button.label.as_str().into();
-                card[format!("actionURL{number}")] = link(button).into();
-            }
-            format!("sampleActionCard{}", buttons.len())
-        };
-        self.send_fixed(chat, &template, card).await
+    /// False if DingTalk will not take the card, which a second try would not change.
+    async fn offer(&self, chat: &str, method: Method, path: &str, body: Value) -> Result<bool, Problem> {
+        let answer = self.call(chat, method, path, body).await?;
+        if answer.status >= 500 || answer.is_too_fast() {
+            return self.body_of(answer).map(|_| true);
+        }
+        let mut outcomes = items(&answer.body["result"]["deliverResults"]).iter().chain([&answer.body]);
+        let is_taken = answer.status == 200 && outcomes.all(|outcome| outcome["success"] != false);
+        // An earlier try got through.
+        Ok(is_taken || answer.body["code"] == "param.cardAlreadyExist")
     }
 
-    async fn send_fixed(&self, chat: &str, template: &str, filling: Value) -> Result<(), Problem> {
+    async fn deliver(&self, chat: &str, card: &Card, text: &str) -> Result<bool, Problem> {
+        let body = card.delivery(self.id.expose(), chat, text);
+        self.offer(chat, Method::POST, "/v1.0/card/instances/createAndDeliver", body).await
+    }
+
+    async fn update(&self, chat: &str, body: Value) -> Result<bool, Problem> {
+        self.offer(chat, Method::PUT, "/v1.0/card/instances", body).await
+    }
+
+    async fn stream(&self, chat: &str, frame: Value) -> Result<(), Problem> {
+        self.body_of(self.call(chat, Method::PUT, "/v1.0/card/streaming", frame).await?).map(drop)
+    }
+
+    async fn finish(&self, chat: &str, card: &Card, text: &str, buttons: &[Button]) -> Result<(), Problem> {
+        if self.update(chat, card.update(Stage::Finished, text, buttons)).await? {
+            return Ok(());
+        }
+        self.update(chat, card.update(Stage::Finished, "…", &[])).await.ok();
+        self.send_plain(chat, text, buttons).await
+    }
+
+    /// Each button becomes the command to type.
+    async fn send_plain(&self, chat: &str, text: &str, buttons: &[Button]) -> Result<(), Problem> {
         let (path, mut body) = match Place::of(chat) {
             Place::Direct(person) => ("/v1.0/robot/oToMessages/batchSend", json!({"userIds": [person]})),
             Place::Group { .. } => ("/v1.0/robot/groupMessages/send", json!({"openConversationId": chat})),
         };
+        let commands = buttons.iter().map(|Button { label, command }| format!("\n\n`{command}` {label}"));
+        let whole = text.to_owned() + &String::from_iter(commands);
+        let message = json!({"title": card::preview(text), "text": card::markdown(&whole, "  \n")});
         (body["robotCode"], body["msgKey"], body["msgParam"]) =
-            (json!(self.id), template.into(), filling.to_string().into());
+            (json!(self.id), "sampleMarkdown".into(), message.to_string().into());
         self.body_of(self.call(chat, Method::POST, path, body).await?).map(drop)
     }
 }
@@ -132,23 +148,33 @@ impl Transport for Dingtalk {
     }
 
     async fn listen(&self, ear: &dyn Ear) -> Result<(), Problem> {
-        let (bot, wanted) = (self.identify().await?, json!([{"type": "CALLBACK", "topic": MESSAGES}]));
+        let bot = self.identify().await?;
+        let wanted = [MESSAGES, PRESSES].map(|topic| json!({"type": "CALLBACK", "topic": topic}));
         let body = json!({"clientId": self.id, "clientSecret": self.secret, "subscriptions": wanted, "ua": AGENT});
         let opened = self.sign_in(None, "/v1.0/gateway/connections/open", body).await?;
-        let url = format!("{}?ticket={}", self.api.needed(&opened["endpoint"])?, encoded(&text_of(&opened["ticket"])));
+        let ticket = String::from_iter(byte_serialize(text_of(&opened["ticket"]).as_bytes()));
+        let url = format!("{}?ticket={ticket}", self.api.needed(&opened["endpoint"])?);
         let mut socket = Socket::open(&self.api, &url).await?;
         ear.note(ChannelState::Connected { bot });
         loop {
             let frame: Value = serde_json::from_slice(&socket.next().await?).unwrap_or_default();
+            let event: Value = serde_json::from_str(&text_of(&frame["data"])).unwrap_or_default();
             let data = match frame["headers"]["topic"].as_str().unwrap_or_default() {
                 "disconnect" => return Ok(()),
                 "ping" => frame["data"].clone(),
-                topic => {
-                    let message = serde_json::from_str(&text_of(&frame["data"])).unwrap_or_default();
-                    if let Some(message) = read(&message).filter(|_| topic == MESSAGES) {
+                MESSAGES => {
+                    if let Some(message) = read(&event) {
+                        self.organisation.get_or_init(|| text_of(&event["chatbotCorpId"]));
                         ear.hear(message).await?;
                     }
                     json!({"response": null}).to_string().into()
+                }
+                topic => {
+                    let press = card::read_press(&event, text_of(&frame["headers"]["messageId"]));
+                    if let Some(press) = press.filter(|_| topic == PRESSES) {
+                        ear.hear(press).await?;
+                    }
+                    json!({"response": {}}).to_string().into()
                 }
             };
             let headers = json!({"contentType": "application/json", "messageId": frame["headers"]["messageId"]});
@@ -157,65 +183,47 @@ impl Transport for Dingtalk {
     }
 
     async fn send(&self, chat: &str, text: &str, buttons: &[Button]) -> Result<String, Problem> {
-        if !buttons.is_empty() {
-            for some in buttons.chunks(BUTTONS_IN_CARD) {
-                self.send_buttons(chat, text, some).await?;
-            }
-            return Ok(FIXED.into());
+        let card = Card::whole(chat, self.organisation.get().map_or("", String::as_str));
+        // A card takes two calls of the quota, and one line gains nothing by it.
+        if (text.contains('\n') || !buttons.is_empty()) && self.deliver(chat, &card, text).await? {
+            return self.finish(chat, &card, text, buttons).await.map(|()| card.0);
         }
-        match self.begin(chat, text).await? {
-            Some(id) => Ok(id),
-            None => self.send_fixed(chat, "sampleMarkdown", titled(text)).await.map(|()| FIXED.into()),
-        }
+        self.send_plain(chat, text, buttons).await.map(|()| PLAIN.into())
     }
 
     async fn begin(&self, chat: &str, text: &str) -> Result<Option<String>, Problem> {
-        if self.lacks_cards.load(Relaxed) {
+        let card = Card::streamed();
+        if !self.deliver(chat, &card, text).await? {
             return Ok(None);
         }
-        // A card's id is the sender's to choose, so a second try makes no second card.
-        let id = format!("{:x}", rand::random::<u128>());
-        let mut body = json!({
-            "cardTemplateId": "StandardCard",
-            "robotCode": self.id,
-            "cardBizId": id,
-            "cardData": card(text),
-            "sendOptions": {"atAll": false},
-        });
-        match Place::of(chat) {
-            Place::Direct(person) => body["singleChatReceiver"] = json!({"userId": person}).to_string().into(),
-            Place::Group { .. } => body["openConversationId"] = chat.into(),
-        }
-        let answer = self.call(chat, Method::POST, "/v1.0/im/v1.0/robot/interactiveCards/send", body).await?;
-        if (400..500).contains(&answer.status) && !answer.is_too_fast() {
-            // Any other refusal may be about this card alone.
-            self.lacks_cards.fetch_or(answer.status == 403, Relaxed);
-            return Ok(None);
-        }
-        self.body_of(answer).map(|_| Some(id))
+        self.api.hold(chat, FRAME_GAP);
+        // The card is there now, and its last edit makes up for whatever fails here.
+        self.update(chat, card.update(Stage::Growing, text, &[])).await.ok();
+        self.grow(chat, &card.0, text).await.ok();
+        Ok(Some(card.0))
+    }
+
+    async fn grow(&self, chat: &str, message: &str, text: &str) -> Result<(), Problem> {
+        let streamed = self.stream(chat, Card(message.to_owned()).frame(text, false)).await;
+        self.api.hold(chat, FRAME_GAP);
+        streamed
+    }
+
+    fn marks_growth(&self) -> bool {
+        true
     }
 
     async fn edit(&self, chat: &str, message: &str, text: &str) -> Result<(), Problem> {
-        if message == FIXED {
+        if message == PLAIN {
             return Ok(());
         }
-        let body = json!({"cardBizId": message, "cardData": card(text)});
-        self.body_of(self.call(chat, Method::PUT, "/v1.0/im/robots/interactiveCards", body).await?).map(drop)
+        let card = Card(message.to_owned());
+        if card.is_streamed() {
+            // Streaming has a permission of its own, and the card can be finished without it.
+            self.stream(chat, card.frame(text, true)).await.ok();
+        }
+        self.finish(chat, &card, text, &[]).await
     }
-}
-
-fn titled(text: &str) -> Value {
-    json!({"title": "Plenum", "text": markup::without_pictures(text)})
-}
-
-fn card(text: &str) -> String {
-    let contents = json!([{"type": "markdown", "id": "text", "text": markup::without_pictures(text)}]);
-    json!({"config": {"autoLayout": true, "enableForward": true}, "contents": contents}).to_string()
-}
-
-/// The app does not read `+` as a space.
-fn encoded(text: &str) -> String {
-    byte_serialize(text.as_bytes()).collect::<String>().replace('+', "%20")
 }
 
 /// Somebody from outside the organisation has no staff id, and cannot be sent to.

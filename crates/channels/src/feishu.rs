@@ -43,7 +43,7 @@ impl Feishu {
         let request = self.api.request(Method::POST, "/open-apis/auth/v3/tenant_access_token/internal");
         let answer = self.api.send(chat, request.json(&json!({"app_id": self.id, "app_secret": self.secret}))).await?;
         // These codes are all about the app or its secret.
-        if let Some(10_003 | 10_012..=10_015 | 99_991_543) = answer.body["code"].as_u64() {
+        if let Some(10_003 | 10_005 | 10_014 | 10_015 | 99_991_543) = answer.body["code"].as_u64() {
             return Err(self.api.refusal(&text_of(&answer.body["msg"])));
         }
         let granted = self.body_of(answer)?;

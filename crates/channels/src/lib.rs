@@ -32,6 +32,11 @@ const MAX_ID_BYTES: usize = 200;
 pub trait Transport: Send + Sync {
     fn limits(&self, chat: &str) -> Limits;
 
+    /// What people type before a command.
+    fn command_sign(&self) -> char {
+        '/'
+    }
+
     /// Tries every credential, and gives the bot's name.
     async fn identify(&self) -> Result<String, Problem>;
 
@@ -44,6 +49,16 @@ pub trait Transport: Send + Sync {
     /// Sends the beginning of a text that will grow, unless the message could not be edited.
     async fn begin(&self, chat: &str, text: &str) -> Result<Option<String>, Problem> {
         self.send(chat, text, &[]).await.map(Some)
+    }
+
+    /// Replaces the text of a message that was begun, and that will grow further.
+    async fn grow(&self, chat: &str, message: &str, text: &str) -> Result<(), Problem> {
+        self.edit(chat, message, text).await
+    }
+
+    /// Whether a message that was begun looks unfinished until it is edited.
+    fn marks_growth(&self) -> bool {
+        false
     }
 
     /// It takes the message's buttons away too.

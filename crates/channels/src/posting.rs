@@ -12,10 +12,18 @@ const EMPTIED: &str = "…";
 
 #[derive(Default)]
 pub struct Posting {
-    /// Each message's id, and what it says now.
-    shown: Vec<(String, String)>,
+    shown: Vec<Shown>,
+    /// The platform would not begin a message, so the rest waits until the text is whole.
+    cannot_grow: bool,
     /// While it is, nothing is sent that could not be edited.
     pub is_growing: bool,
+}
+
+struct Shown {
+    id: String,
+    text: String,
+    /// It looks unfinished until it is edited, even to the same text.
+    is_open: bool,
 }
 
 impl Posting {
@@ -33,16 +41,24 @@ impl Posting {
         parts.resize(parts.len().max(self.shown.len()), EMPTIED.into());
         for (index, part) in parts.into_iter().enumerate() {
             match self.shown.get_mut(index) {
-                Some((_, said)) if *said == part => {}
-                Some((id, said)) => {
-                    transport.edit(chat, id, &part).await?;
-                    *said = part;
+                Some(shown) if shown.text == part && (self.is_growing || !shown.is_open) => {}
+                Some(shown) if shown.is_open && self.is_growing => {
+                    transport.grow(chat, &shown.id, &part).await?;
+                    shown.text = part;
                 }
+                Some(shown) => {
+                    transport.edit(chat, &shown.id, &part).await?;
+                    (shown.text, shown.is_open) = (part, false);
+                }
+                None if self.is_growing && self.cannot_grow => break,
                 None if self.is_growing => match transport.begin(chat, &part).await? {
-                    Some(id) => self.shown.push((id, part)),
-                    None => break,
+                    Some(id) => self.shown.push(Shown { id, text: part, is_open: transport.marks_growth() }),
+                    None => self.cannot_grow = true,
                 },
-                None => self.shown.push((transport.send(chat, &part, &[]).await?, part)),
+                None => {
+                    let id = transport.send(chat, &part, &[]).await?;
+                    self.shown.push(Shown { id, text: part, is_open: false });
+                }
             }
         }
         Ok(())

@@ -99,6 +99,11 @@ impl Transport for Slack {
         Limits { length: 3500, cost, pause: Duration::from_millis(1200) }
     }
 
+    /// The app sends nothing that starts with a slash.
+    fn command_sign(&self) -> char {
+        '!'
+    }
+
     async fn identify(&self) -> Result<String, Problem> {
         Ok(name_of(&self.sign_in().await?.0))
     }

@@ -43,8 +43,8 @@ impl Telegram {
             _ if answer.body["ok"] == true => Ok(answer.body["result"].take()),
             // Two texts may differ only in their marks.
             Some(400) if detail.contains("message is not modified") => Ok(Value::Null),
-            // A token of the wrong shape is not found.
-            Some(401 | 404) => Err(self.api.refusal(&detail)),
+            // A token of the wrong shape is not found, or misdirected.
+            Some(401 | 404 | 421) => Err(self.api.refusal(&detail)),
             _ => Err(self.api.rejection(&answer, &detail)),
         }
     }

@@ -55,6 +55,11 @@ impl Chat {
         (self.line.channel, self.id.clone())
     }
 
+    /// One of the bot's commands, as people type it here.
+    fn typed(&self, command: &str) -> String {
+        format!("`{}{command}`", self.line.transport.command_sign())
+    }
+
     async fn show(&self, posting: &mut Posting, text: &str) -> Result<(), Problem> {
         let shown = posting.show(&*self.line.transport, &self.id, text).await;
         shown.inspect_err(|problem| crate::log::failure("a chat could not be written to", problem))

@@ -37,6 +37,8 @@ pub struct Post {
     pub buttons: Vec<(String, Value)>,
     /// Whether any version would have notified somebody by a mention.
     pub pings: bool,
+    /// DingTalk shows it as still being written.
+    pub is_unfinished: bool,
     id: String,
 }
 
@@ -121,6 +123,7 @@ impl State {
         let post = self.posts.iter_mut().find(|post| post.id == id)?;
         post.versions.extend(new.versions);
         (post.buttons, post.pings) = (new.buttons, post.pings || new.pings);
+        post.is_unfinished = new.is_unfinished;
         Some(())
     }
 
@@ -226,7 +229,7 @@ impl FakeChannel {
         self.platform.change(|state| state.throttles_next = true);
     }
 
-    /// DingTalk refuses standard cards from now on, as for a new app. Discord's bot has one session left for today.
+    /// DingTalk refuses cards from now on, as to an app without the permission. Discord's bot has one session left for today.
     pub fn restrict(&self) {
         self.platform.change(|state| state.is_restricted = true);
     }
@@ -246,6 +249,11 @@ impl FakeChannel {
         self.wait_until(text, |state| {
             state.posts.iter().find(|post| post.chat == chat && post.text().contains(text)).cloned()
         })
+    }
+
+    #[track_caller]
+    pub fn wait_until_all_is_finished(&self) {
+        self.wait_until("end", |state| state.posts.iter().all(|post| !post.is_unfinished).then_some(()));
     }
 
     /// In any chat.
@@ -292,7 +300,7 @@ impl Platform {
     fn serve_request(&self, request: &Received, mut client: &TcpStream) -> io::Result<()> {
         let mut state = self.state.lock();
         let (connection, now, body) = (state.connection, Instant::now(), request.json());
-        let has_text = ["text", "content", "cardData"].iter().any(|field| body.get(field).is_some());
+        let has_text = ["text", "content", "cardData", "msgParam"].iter().any(|field| body.get(field).is_some());
         state.was_hurried |= has_text && state.throttled_until.is_some_and(|until| now < until);
         let (status, header, body) = if has_text && std::mem::take(&mut state.throttles_next) {
             state.throttled_until = Some(now + Duration::from_secs(1));

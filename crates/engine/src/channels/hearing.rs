@@ -49,7 +49,7 @@ pub fn member(core: &Core, chat: &Chat, id: &str) -> Result<Option<ChannelMember
 
 pub fn obey(core: &mut Core, chat: &Chat, member: &ChannelMember, text: &str) {
     let outcome = match Order::read(text) {
-        Order::Help | Order::Pair(_) | Order::Ask("") => Ok(Some(HELP.to_owned())),
+        Order::Help | Order::Pair(_) | Order::Ask("") => help(chat),
         Order::Ask(_) | Order::Compare(_) if talking::is_busy(core, chat) => talking::put_off(core, chat, member, text),
         Order::Ask(prompt) => talking::ask(core, chat, member, prompt),
         Order::Compare(prompt) => talking::compare(core, chat, prompt),
@@ -59,6 +59,11 @@ pub fn obey(core: &mut Core, chat: &Chat, member: &ChannelMember, text: &str) {
         Order::Reply { code, response } => questions::answer(core, chat, member, code, response),
     };
     tell(core, chat, outcome);
+}
+
+fn help(chat: &Chat) -> Remark {
+    let commands = HELP.map(|(command, effect)| format!("{} {effect}", chat.typed(command)));
+    remark(format!("Write to me, and the agent answers. In a group, mention me.\n\n{}", commands.join("\n")))
 }
 
 pub fn tell(core: &mut Core, chat: &Chat, outcome: Remark) {

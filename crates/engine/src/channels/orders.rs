@@ -1,13 +1,13 @@
 //! Reading what a person wrote as one of the bot's commands, or as a prompt.
 
-pub const HELP: &str = "Write to me, and the agent answers. In a group, mention me.
-
-`/new` starts a new conversation
-`/status` says who answers, and what it is doing
-`/stop` stops the answer
-`/compare PROMPT` asks several agents. Alone, it takes your last prompt
-
-Where the app keeps `/` for itself, write `!` instead.";
+pub const HELP: [(&str, &str); 4] = [
+    ("new", "starts a new conversation"),
+    ("status", "says who answers, and what it is doing"),
+    ("stop", "stops the answer"),
+    ("compare PROMPT", "asks several agents. Alone, it takes your last prompt"),
+];
+/// A Chinese keyboard types the wide ones.
+const SIGNS: [char; 4] = ['/', '!', '／', '！'];
 
 #[derive(Debug, PartialEq)]
 pub enum Order<'a> {
@@ -38,7 +38,7 @@ impl<'a> Order<'a> {
     pub fn read(text: &'a str) -> Self {
         let (word, rest) = first_word(text);
         let (code, given) = first_word(rest);
-        match word.strip_prefix(['/', '!']).unwrap_or_default().to_ascii_lowercase().as_str() {
+        match word.strip_prefix(SIGNS).unwrap_or_default().to_ascii_lowercase().as_str() {
             "help" | "start" if rest.is_empty() => Self::Help,
             // Telegram's link `t.me/BOT?start=CODE` sends the latter.
             "pair" | "start" => Self::Pair(rest),

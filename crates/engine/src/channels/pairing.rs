@@ -67,7 +67,7 @@ pub fn try_code(core: &mut Core, chat: &Chat, message: &Inbound, code: &str, is_
     if let Some(member) = core.store.spend_pairing_code(chat.line.channel, &normalised(code), person)? {
         core.store.claim_delivery(chat.line.channel, &message.id)?;
         let role = if member.is_owner { " as an owner, so the inbox's questions come to you" } else { "" };
-        chat.say(core, format_args!("You are paired{role}. Write to me, or send `/help`."));
+        chat.say(core, format_args!("You are paired{role}. Write to me, or send {}.", chat.typed("help")));
         return super::announce(core);
     }
     if let Some(stranger) = core.channels.strangers.get(chat, &message.sender) {
@@ -81,7 +81,8 @@ pub fn try_code(core: &mut Core, chat: &Chat, message: &Inbound, code: &str, is_
 /// Once in a while, so that nobody can make the bot chatter.
 pub fn turn_away(core: &mut Core, chat: &Chat, person: &str) {
     if core.channels.strangers.get(chat, person).is_some_and(|one| !std::mem::replace(&mut one.was_told, true)) {
-        let advice = "Ask my owner for a code and send me `/pair CODE`, or have them list your id";
+        let advice =
+            format!("Ask my owner for a code and send me {}, or have them list your id", chat.typed("pair CODE"));
         chat.say(core, format_args!("You are not admitted. {advice}: `{person}`"));
     }
 }

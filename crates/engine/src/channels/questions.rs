@@ -14,7 +14,7 @@ use plenum_store::PostedQuestion;
 use super::{
     Chat, Line, chats_of_owners,
     hearing::{self, Remark, remark},
-    orders::Response,
+    orders::{Order, Response},
     relay, talking,
 };
 use crate::{
@@ -134,7 +134,7 @@ async fn post(chat: &Chat, question: &Question) -> Result<(), Problem> {
         false => {
             chat.line
                 .transport
-                .send(&chat.id, &wording::call(item, obstacle), &wording::buttons(item, obstacle))
+                .send(&chat.id, &wording::call(chat, item, obstacle), &wording::buttons(item, obstacle))
                 .await?
         }
     };
@@ -150,6 +150,11 @@ pub fn answer(core: &mut Core, chat: &Chat, member: &ChannelMember, code: &str, 
         return remark("Only an owner can answer that.");
     }
     let (item, options) = (&question.item, wording::options(&question.item.question.form));
+    let named = if let Response::Text(text) = response { wording::button_saying(item, text) } else { None };
+    let response = match named.as_ref().map(|button| Order::read(&button.command)) {
+        Some(Order::Reply { response, .. }) => response,
+        _ => response,
+    };
     let given = match response {
         Response::Dismissal => None,
         Response::Text(text) => Some(item.question.form.check(text.into())?),

@@ -44,7 +44,10 @@ pub fn ask(core: &mut Core, chat: &Chat, member: &ChannelMember, prompt: &str) -
     let (agent, outline) = (settings(core, chat)?.agent, outline(core, chat)?);
     // A workflow takes the next message for the answer to its question.
     if !member.is_owner && last_turn(core, outline.as_ref())?.last().is_some_and(questions::asks_for_approval) {
-        return remark("This conversation waits for an owner's approval. `/new` starts another.");
+        return remark(format!(
+            "This conversation waits for an owner's approval. {} starts another.",
+            chat.typed("new")
+        ));
     }
     let seated = outline.as_ref().and_then(|outline| outline.columns.first()).filter(|column| column.agent == agent);
     let mut column = seated.cloned().unwrap_or_else(|| Column::new(agent, AgentSettings::default()));
@@ -68,7 +71,7 @@ pub fn compare(core: &mut Core, chat: &Chat, prompt: &str) -> Remark {
     let last = last_turn(core, outline(core, chat)?.as_ref())?.into_iter().rfind(|message| message.answer().is_none());
     let Some(prompt) = Some(prompt.to_owned()).filter(|given| !given.is_empty()).or(last.map(|last| last.text()))
     else {
-        return remark("Say what to ask, as `/compare PROMPT`.");
+        return remark(format!("Say what to ask, as {}.", chat.typed("compare PROMPT")));
     };
     let columns =
         [agent].into_iter().chain(compared).map(|agent| Column::new(agent, AgentSettings::default())).collect();

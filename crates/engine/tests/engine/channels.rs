@@ -116,9 +116,8 @@ fn pairs_streams_and_approves(kind: ChannelKind) {
     fake.press(OWNER, &question, "Allow");
     fake.wait_for(OWNERS_CHAT, "Finished.");
     assert!(project.path().join("note.txt").exists());
-    if kind != ChannelKind::Dingtalk {
-        assert!(fake.wait_for(OWNERS_CHAT, "is closed").buttons.is_empty());
-    }
+    assert!(fake.wait_for(OWNERS_CHAT, "is closed").buttons.is_empty());
+    fake.wait_until_all_is_finished();
     assert!(fake.posts().iter().all(|post| !post.pings));
     assert_eq!(holders(&client.home(), fake.credentials().last().unwrap()), ["secrets.json"]);
 }
@@ -155,6 +154,21 @@ fn hears_once_and_only_when_meant(kind: ChannelKind) {
     assert_eq!(Vec::from_iter(model.requests().iter().map(last_prompt)), ["a < b", "one", "two", "three"]);
 }
 
+fn takes_a_typed_approval(kind: ChannelKind) {
+    let mut client = Client::new();
+    let (_model, project) = client.add_helper();
+    let fake = client.open_channel(kind, "helper");
+    client.admit(OWNER, true);
+    fake.say(OWNER, "take a note");
+    let question = fake.wait_for(OWNERS_CHAT, " waits.");
+    let sign = if kind == ChannelKind::Slack { '!' } else { '/' };
+    let command = format!("{sign}answer {}", code_of(&question));
+    assert!(question.text().contains(&command), "{question:?}");
+    fake.say(OWNER, &format!("{command} allow in this conversation"));
+    fake.wait_for(OWNERS_CHAT, "Finished.");
+    assert!(project.path().join("note.txt").exists());
+}
+
 fn names_refused_credentials_and_hides_them(kind: ChannelKind) {
     let (mut client, fake) = (Client::new(), FakeChannel::start(&kind.to_string()));
     let mut draft = draft(&fake, kind, "a/m");
@@ -176,6 +190,11 @@ macro_rules! on_each_platform {
             #[test]
             fn hears_once_and_only_when_meant() {
                 super::hears_once_and_only_when_meant(super::ChannelKind::$kind);
+            }
+
+            #[test]
+            fn takes_a_typed_approval() {
+                super::takes_a_typed_approval(super::ChannelKind::$kind);
             }
 
             #[test]
@@ -405,6 +424,24 @@ fn where_dingtalk_refuses_cards_an_answer_comes_once_and_whole() {
     dictation.send(" there".into()).unwrap();
     drop(dictation);
     assert_eq!(fake.wait_for(OWNERS_CHAT, "Hello").versions, ["Hello there"]);
+}
+
+#[test]
+fn dingtalks_buttons_work_in_a_group_and_become_commands_where_cards_are_refused() {
+    let mut client = Client::new();
+    save_workflow(&mut client, json!({"id": "step", "type": "ask", "question": "Ship?", "choices": ["Now", "Later"]}));
+    let fake = client.open_channel(ChannelKind::Dingtalk, "Flow");
+    client.admit(GUEST, false);
+    fake.say_in_group(GUEST, true, "go");
+    fake.press(GUEST, &fake.wait_for(FakeChannel::GROUP, " waits."), "Later");
+    fake.wait_for(FakeChannel::GROUP, "It was Later");
+
+    fake.restrict();
+    fake.say(GUEST, "go");
+    let question = fake.wait_for(GUESTS_CHAT, " waits.");
+    let offered = question.text().lines().find_map(|line| line.strip_suffix("` Now")).unwrap();
+    fake.say(GUEST, offered.trim_start_matches('`'));
+    fake.wait_for(GUESTS_CHAT, "It was Now");
 }
 
 #[test]

@@ -1,44 +1,63 @@
-//! DingTalk's robot API and Stream mode. A button is a link, which sends its text as the person's message.
+//! DingTalk's robot API, its cards on the public templates, and Stream mode.
 
-use percent_encoding::percent_decode_str;
 use serde_json::{Value, json};
 use tokio_tungstenite::tungstenite::Message;
 
-use super::{FakeChannel, Post, Protocol, Response, Said, State, frame, inner, text_of};
+use super::{FakeChannel, Post, Protocol, Response, Said, State, frame, inner, items, text_of};
 use crate::Received;
 
 const APP: [&str; 2] = ["dingfakeapp", "fake-dingtalk-secret"];
 const MESSAGES: &str = "/v1.0/im/bot/messages/get";
+const PRESSES: &str = "/v1.0/card/instances/callback";
+const TEMPLATES: [&str; 2] =
+    ["02fcf2f4-5e02-4a85-b672-46d1f715543e.schema", "382e4302-551d-4880-bf29-a30acfab2e71.schema"];
+const MAX_MESSAGE_BYTES: usize = 15_000;
 
 pub struct Dingtalk;
 
-/// `person` is null where it goes to a group.
-fn chat(body: &Value, person: &Value) -> String {
-    person.as_str().map_or_else(|| text_of(&body["openConversationId"]), |person| format!("@{person}"))
-}
-
-fn card(body: &Value) -> Post {
-    let chat = chat(body, &inner(&body["singleChatReceiver"])["userId"]);
-    let text = &inner(&body["cardData"])["contents"][0]["text"];
-    Post { id: text_of(&body["cardBizId"]), ..Post::new(chat, text, body["sendOptions"]["atAll"] == true) }
-}
-
-fn fixed_message(body: &Value) -> Option<Post> {
-    let card = inner(&body["msgParam"]);
-    let names = match body["msgKey"].as_str()?.trim_start_matches("sampleActionCard") {
-        "sampleMarkdown" => Vec::new(),
-        "" => vec![("singleTitle".to_owned(), "singleURL".to_owned())],
-        count => {
-            let count = count.parse().ok().filter(|count: &u8| (2..=5).contains(count))?;
-            (1..=count).map(|number| (format!("actionTitle{number}"), format!("actionURL{number}"))).collect()
+fn delivered(body: &Value) -> Option<Post> {
+    let (model, chat) = match body["openSpaceId"].as_str()?.strip_prefix("dtv1.card//")?.split_once('.')? {
+        ("IM_ROBOT", person) if body["imRobotOpenDeliverModel"]["spaceType"] == "IM_ROBOT" => {
+            ("imRobot", format!("@{person}"))
         }
+        ("IM_GROUP", group) => ("imGroup", group.to_owned()),
+        _ => return None,
     };
-    let button = |(title, url): (String, String)| {
-        let command = card[url].as_str()?.strip_prefix("dtmd://dingtalkclient/sendMessage?content=")?;
-        Some((text_of(&card[title]), json!(percent_decode_str(command).decode_utf8_lossy())))
-    };
-    let buttons = names.into_iter().map(button).collect::<Option<_>>()?;
-    Some(Post { buttons, ..Post::new(chat(body, &body["userIds"][0]), &card["text"], false) })
+    let (space, delivery) = (&body[format!("{model}OpenSpaceModel")], &body[format!("{model}OpenDeliverModel")]);
+    let is_known = TEMPLATES.iter().any(|template| body["cardTemplateId"] == *template);
+    let is_whole = space["supportForward"].is_boolean() && delivery["robotCode"] == APP[0];
+    let pings = delivery.get("atUserIds").or(body.get("cardAtUserIds")).is_some();
+    let post = Post { id: text_of(&body["outTrackId"]), chat, pings, is_unfinished: true, ..Post::default() };
+    (is_known && is_whole && body["callbackType"] == "STREAM").then_some(post)
+}
+
+/// A card shows only the parts that its layout names.
+fn updated(body: &Value) -> Option<Post> {
+    let data = &body["cardData"]["cardParamMap"];
+    data.as_object().filter(|data| data.values().all(Value::is_string))?;
+    let layout = inner(&data["sys_full_json_obj"]);
+    let text = String::from_iter(items(&layout["order"]).filter_map(|part| data[text_of(part)].as_str()));
+    let has_buttons = items(&layout["order"]).any(|part| part == "msgButtons");
+    let buttons = items(&layout["msgButtons"]).filter(|button| has_buttons && button["request"] == true);
+    Some(Post {
+        versions: vec![text],
+        buttons: buttons.map(|button| (text_of(&button["text"]), button["id"].clone())).collect(),
+        is_unfinished: data["flowStatus"] != "3",
+        ..Post::default()
+    })
+}
+
+fn streamed(body: &Value) -> Option<Post> {
+    let is_whole = body["guid"].is_string() && body["key"] == "msgContent" && body["isFull"] == true;
+    let post = Post { is_unfinished: body["isFinalize"] != true, ..Post::new(String::new(), &body["content"], false) };
+    is_whole.then_some(post)
+}
+
+fn plain_message(body: &Value) -> Option<Post> {
+    let person = body["userIds"][0].as_str().map(|person| format!("@{person}"));
+    let chat = person.unwrap_or_else(|| text_of(&body["openConversationId"]));
+    let is_valid = body["msgKey"] == "sampleMarkdown" && body["msgParam"].as_str()?.len() <= MAX_MESSAGE_BYTES;
+    is_valid.then(|| Post::new(chat, &inner(&body["msgParam"])["text"], false))
 }
 
 impl Protocol for Dingtalk {
@@ -55,24 +74,25 @@ impl Protocol for Dingtalk {
             },
             ("POST", "/v1.0/gateway/connections/open")
                 if json!([body["clientId"], body["clientSecret"]]) == json!(APP)
-                    && body["subscriptions"][0]["topic"] == MESSAGES =>
+                    && items(&body["subscriptions"]).map(|one| text_of(&one["topic"])).eq([MESSAGES, PRESSES]) =>
             {
                 Ok(json!({"endpoint": state.socket_url, "ticket": "a ticket"}))
             }
             _ if request.header("x-acs-dingtalk-access-token") != Some(&state.token()) => Err("InvalidAuthentication"),
-            (_, path) if state.is_restricted && path.contains("interactiveCards") => {
+            (_, path) if state.is_restricted && path.starts_with("/v1.0/card/") => {
                 return Some((403, json!({"code": "Forbidden.AccessDenied.AccessTokenPermissionDenied"})));
             }
-            ("POST", "/v1.0/im/v1.0/robot/interactiveCards/send")
-                if is_own && body["cardTemplateId"] == "StandardCard" =>
-            {
-                Ok(json!({"processQueryKey": state.post(card(&body))}))
-            }
-            ("PUT", "/v1.0/im/robots/interactiveCards") => {
-                state.edit(&text_of(&body["cardBizId"]), card(&body)).map(|()| json!({})).ok_or("cardNotFound")
+            ("POST", "/v1.0/card/instances/createAndDeliver") => delivered(&body)
+                .map(|post| json!({"outTrackId": state.post(post), "deliverResults": [{"success": true}]}))
+                .map(|result| json!({"success": true, "result": result}))
+                .ok_or("param.invalid"),
+            ("PUT", path @ ("/v1.0/card/instances" | "/v1.0/card/streaming")) => {
+                let new = if path.ends_with("streaming") { streamed(&body) } else { updated(&body) };
+                let edited = new.and_then(|new| state.edit(&text_of(&body["outTrackId"]), new));
+                edited.map(|()| json!({"success": true, "result": true})).ok_or("param.invalid")
             }
             ("POST", "/v1.0/robot/oToMessages/batchSend" | "/v1.0/robot/groupMessages/send") if is_own => {
-                fixed_message(&body).map(|post| json!({"processQueryKey": state.post(post)})).ok_or("invalidParameter")
+                plain_message(&body).map(|post| json!({"processQueryKey": state.post(post)})).ok_or("invalidParameter")
             }
             _ => Err("invalidParameter"),
         };
@@ -93,13 +113,18 @@ impl Protocol for Dingtalk {
         })
     }
 
-    fn press(&self, number: usize, person: &str, post: &Post, button: &Value) -> Value {
-        let is_in_group = !post.chat.starts_with('@');
-        self.message(Said { number, person, is_in_group, mentions_bot: is_in_group, text: &text_of(button) })
+    fn press(&self, _number: usize, person: &str, post: &Post, button: &Value) -> Value {
+        let content = json!({"cardPrivateData": {"actionIds": ["single_button_node"], "params": {"id": button}}});
+        json!({
+            "type": "actionCallback", "outTrackId": post.id, "corpId": "corp", "userId": person, "userIdType": 1,
+            "spaceType": "im", "spaceId": if post.chat.starts_with('@') { "cidDirect==" } else { &post.chat },
+            "content": content.to_string(),
+        })
     }
 
     fn frames(&self, index: usize, event: &Value) -> Vec<Message> {
-        let headers = json!({"topic": MESSAGES, "messageId": index.to_string(), "contentType": "application/json"});
+        let topic = if event["type"] == "actionCallback" { PRESSES } else { MESSAGES };
+        let headers = json!({"topic": topic, "messageId": index.to_string(), "contentType": "application/json"});
         vec![frame(json!({"specVersion": "1.0", "type": "CALLBACK", "headers": headers, "data": event.to_string()}))]
     }
 

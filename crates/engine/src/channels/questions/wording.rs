@@ -57,15 +57,23 @@ fn field_line(field: &Field) -> String {
 }
 
 /// The text beside the buttons.
-pub fn call(item: &InboxItem, obstacle: Option<&str>) -> String {
+pub fn call(chat: &Chat, item: &InboxItem, obstacle: Option<&str>) -> String {
     let (code, count) = (code(item.id), options(&item.question.form).len());
+    let answer = chat.typed(&format!("answer {code}"));
     let advice = match &item.question.form {
         _ if let Some(obstacle) = obstacle => obstacle.to_owned(),
-        _ if (1..Button::MAX_COUNT).contains(&count) => String::new(),
-        Form::Fields(fields) if fields.len() != 1 => format!("Send `/answer {code}` and a JSON object."),
-        _ => format!("Send `/answer {code}` and your answer."),
+        _ if (1..Button::MAX_COUNT).contains(&count) => format!("Press a button, or send {answer} and what it says."),
+        Form::Fields(fields) if fields.len() != 1 => format!("Send {answer} and a JSON object."),
+        _ => format!("Send {answer} and your answer."),
     };
-    format!("Question {code} waits. {advice}").trim_end().to_owned()
+    format!("Question {code} waits. {advice}")
+}
+
+/// The one button that says `text`. Where the answer is free text, none is meant.
+pub fn button_saying(item: &InboxItem, text: &str) -> Option<Button> {
+    let mut saying = buttons(item, None);
+    saying.retain(|button| button.label.to_lowercase() == text.to_lowercase());
+    saying.pop().filter(|_| saying.is_empty() && !options(&item.question.form).is_empty())
 }
 
 pub fn closed(id: InboxId) -> String {
