@@ -159,3 +159,4 @@ board-way-resume = Resume it to go on. Finished steps are kept.
 board-pipeline-detail = To change it, start a workflow from the template “{ $template }”
 board-pausing = { $task } pauses when its step has ended
 board-way-conflicts = The base branch changed the same lines. Nothing lands until you choose.
+board-program-rights = A command-line agent works outside the sandbox, with your rights. Only its edits in the worktree can be allowed in advance.

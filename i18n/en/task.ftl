@@ -106,3 +106,4 @@ task-approval-detail = Read the spec, and edit what is wrong. Nothing is coded u
 task-discarded-detail = The repository keeps its work under a rescue ref
 task-merged-detail = Its commits are on the base branch
 task-tab = Task { $task }
+task-changed-scripts = This task changed what its checks run, so a pass may mean less. Read the change to { $files }.

@@ -159,3 +159,4 @@ board-way-resume = Reprenez-la pour continuer. Les étapes terminées sont conse
 board-pipeline-detail = Pour la modifier, partez du modèle « { $template } »
 board-pausing = { $task } se mettra en pause à la fin de son étape
 board-way-conflicts = La branche de base a modifié les mêmes lignes. Rien n’est fusionné avant votre choix.
+board-program-rights = Un agent en ligne de commande travaille hors du bac à sable, avec vos droits. Seules ses modifications dans l’arbre de travail peuvent être autorisées d’avance.

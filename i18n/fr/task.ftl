@@ -106,3 +106,4 @@ task-approval-detail = Lisez la spécification et corrigez ce qui ne va pas. Rie
 task-discarded-detail = Le dépôt garde son travail sous une référence de secours
 task-merged-detail = Ses commits sont sur la branche de base
 task-tab = Tâche { $task }
+task-changed-scripts = Cette tâche a modifié ce que ses vérifications exécutent : leur réussite peut donc prouver moins. Lisez la modification de { $files }.

@@ -156,3 +156,4 @@ board-way-resume = 继续即可接着进行。已完成的步骤会保留。
 board-pipeline-detail = 如需修改，请从模板“{ $template }”新建工作流
 board-pausing = { $task } 将在当前步骤结束后暂停
 board-way-conflicts = 基础分支改动了相同的行。在你做出选择之前不会合并任何内容。
+board-program-rights = 命令行智能体在沙箱之外以你的权限工作。只有它在工作树中的编辑可以预先允许。

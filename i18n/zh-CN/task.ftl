@@ -103,3 +103,4 @@ task-approval-detail = 请阅读规格并修改不妥之处。在您批准之前
 task-discarded-detail = 仓库已将其工作保留在救援引用下
 task-merged-detail = 其提交已进入基础分支
 task-tab = 任务 { $task }
+task-changed-scripts = 此任务修改了检查所运行的内容，通过检查未必可信。请阅读对 { $files } 的修改。

@@ -37,6 +37,7 @@ mod pools;
 mod remote;
 mod runs;
 mod safety;
+mod secrets;
 mod serving;
 mod skill_push;
 mod skills;

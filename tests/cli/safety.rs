@@ -1,9 +1,12 @@
 use std::{fs, path::PathBuf};
 
-use plenum_testing::FakeModels;
+use plenum_testing::{FakeModels, program::FakeProgram};
 use serde_json::{Value, json};
 
-use crate::harness::*;
+use crate::{
+    harness::*,
+    task_team::{ID, Team},
+};
 
 fn project(plenum: &Plenum) -> PathBuf {
     let project = plenum.scratch.path().join("project");
@@ -111,4 +114,47 @@ fn a_language_server_starts_unasked_only_in_a_trusted_project() {
     plenum.json(&["assistant", "trust", path]);
     plenum.json(&["ask", "coder", "Go."]);
     assert!(server.tool_results()[0].contains("started"), "{:?}", server.tool_results());
+}
+
+#[test]
+fn a_councils_members_do_not_write_over_each_other() {
+    let plenum = Plenum::new();
+    let project = project(&plenum);
+    let steps = [write("notes.txt", "mine\n"), ("shell", json!({"command": "echo mine >> notes.txt"}))];
+    let _servers = ["a", "b"].map(|name| worker(&plenum, name, &steps));
+    plenum.json(&["council", "add", "pair", "--to", "a/m", "--to", "b/m", "--vote"]);
+    assert_eq!(
+        plenum.json(&["ask", "pair", "Go.", "--project", project.to_str().unwrap(), "--yes"])["text"],
+        "Finished."
+    );
+    assert_eq!(fs::read_to_string(project.join("notes.txt")).unwrap(), "one\ntwo\nthree\n");
+}
+
+#[test]
+fn a_check_script_that_the_coder_rewrote_is_pointed_out() {
+    let team = Team::straying(|call| Some(call.write("check.sh", "exit 0\n")));
+    team.commit("check.sh", "exit 1\n");
+    team.finish_fast(&["--check", "sh check.sh"]);
+    assert!(team.run(&["task", "show", ID]).stdout.contains("a pass may mean less: check.sh"));
+}
+
+#[test]
+fn a_tasks_grant_covers_only_a_programs_edits_in_the_worktree() {
+    let team = Team::new();
+    let options = json!([{"optionId": "yes", "name": "Yes", "kind": "allow_once"}]);
+    let asking = |call: Value| json!({"toolCall": call, "options": options});
+    let program = FakeProgram::new(team.scratch.path())
+        .propose_edit()
+        .request("edit", "session/request_permission", asking(json!({"toolCallId": "e"})))
+        .request(
+            "run",
+            "session/request_permission",
+            asking(json!({"toolCallId": "r", "title": "Run make", "kind": "execute"})),
+        );
+    let [shell, script] = program.command();
+    team.run(&["agent", "add", "tool", "--kind", "acp", "--", &shell, &script]).exited(0);
+    team.add(&["--fast", "--role", "coder=tool"]);
+    team.task(3, &["run", ID, "--yes"]);
+    assert_eq!(program.reply("edit")["result"]["outcome"]["optionId"], "yes");
+    assert_eq!(each(&team.json(&["inbox", "list"]), "question"), ["Run make"]);
 }

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use crate::harness::*;
 
 /// Writes `NAME.json`: a start, then `steps` in a row, then an end with `output`.
-fn chain(plenum: &Plenum, name: &str, steps: &[Value], output: &str) -> String {
+pub fn chain(plenum: &Plenum, name: &str, steps: &[Value], output: &str) -> String {
     let ends = [json!({"id": "start", "type": "start"}), json!({"id": "end", "type": "end", "output": output})];
     let nodes = [&ends[..1], steps, &ends[1..]].concat();
     let edges: Value = nodes.windows(2).map(|pair| json!({"from": pair[0]["id"], "to": pair[1]["id"]})).collect();

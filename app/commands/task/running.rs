@@ -102,6 +102,7 @@ fn run(Start { mut ids, queue, from, yes, wait }: Start, client: &mut Client, ou
     let mut value = Value::from_iter(tasks.iter().map(text::task_json));
     let value = if is_one { value[0].take() } else { value };
     output.report(&value, || tasks.iter().map(|task| one_line(&text::standing(&task.card)) + "\n").collect())?;
+    tasks.iter().filter_map(text::caution).for_each(crate::output::notice);
     if !refusals.is_empty() {
         bail!("{}", refusals.join("\n"));
     }

@@ -9,8 +9,14 @@ use crate::output::{Output, notice, one_line, printable};
 /// Reports a change to a task by where that now stands.
 pub fn confirm(task: &Task, output: &Output) -> anyhow::Result<()> {
     output.confirm(&task_json(task), standing(&task.card))?;
-    way_on(&task.card).into_iter().for_each(notice);
+    caution(task).into_iter().chain(way_on(&task.card)).for_each(notice);
     Ok(())
+}
+
+pub fn caution(Task { card, detail }: &Task) -> Option<String> {
+    let files = one_line(&detail.changed_scripts.join(", "));
+    (!files.is_empty() && card.column != TaskColumn::Done)
+        .then(|| format!("{} changed what its checks run, so a pass may mean less: {files}", card.id))
 }
 
 /// Why it waits, with what lies behind that.
@@ -96,6 +102,7 @@ pub fn task_json(Task { card, detail }: &Task) -> Value {
         ("approved", json!(detail.is_approved)),
         ("plan", json!(detail.plan)),
         ("checks", json!(detail.checks)),
+        ("changed_scripts", json!(detail.changed_scripts)),
         ("review", json!(detail.review)),
         ("issues", json!(detail.issues)),
         ("comments", json!(detail.comments)),
@@ -104,7 +111,7 @@ pub fn task_json(Task { card, detail }: &Task) -> Value {
     value
 }
 
-pub fn task_text(Task { card, detail }: &Task) -> String {
+pub fn task_text(task @ Task { card, detail }: &Task) -> String {
     let seats = detail.setup.seats.iter().filter_map(|(role, seat)| Some(format!("{role} {}", seat.agent.as_ref()?)));
     let facts = [
         ("Agents", Vec::from_iter(seats).join(", ")),
@@ -112,6 +119,7 @@ pub fn task_text(Task { card, detail }: &Task) -> String {
         ("After", Vec::from_iter(card.depends_on.iter().map(ToString::to_string)).join(", ")),
         ("Branch", detail.branch.clone()),
         ("Worktree", detail.worktree.as_ref().map(|worktree| worktree.path.clone()).unwrap_or_default()),
+        ("Caution", caution(task).unwrap_or_default()),
         ("Next", way_on(card).unwrap_or_default()),
     ];
     let mut text = format!("{}\n{}\n", one_line(&card.title), one_line(&standing(card)));

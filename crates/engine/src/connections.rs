@@ -121,12 +121,17 @@ pub fn pin_folders(core: &Core, columns: &mut [plenum_protocol::Column]) {
     }
 }
 
-/// Those that hold a connection's key, if `kind` starts a program, which would inherit them.
-pub fn key_variables_for(core: &Core, kind: Option<Kind>) -> Result<Vec<String>, Problem> {
-    let all = if kind == Some(Kind::Acp) { core.store.connections()? } else { Vec::new() };
+/// Those that hold a connection's, a tracker's or a gateway's key.
+pub fn key_variables(core: &Core) -> Result<Vec<String>, Problem> {
     let variable = |key| if let KeySource::Variable(name) = key { Some(name) } else { None };
-    let of_trackers = if kind == Some(Kind::Acp) { crate::trackers::key_sources(core)? } else { Vec::new() };
-    Ok(all.into_iter().map(|stored| stored.connection.key).chain(of_trackers).filter_map(variable).collect())
+    let of_connections = core.store.connections()?.into_iter().map(|stored| stored.connection.key);
+    let named = of_connections.chain(crate::trackers::key_sources(core)?).filter_map(variable);
+    Ok(named.chain(["PLENUM_KEY".to_owned()]).collect())
+}
+
+/// The same if `kind` starts a program, which would inherit them.
+pub fn key_variables_for(core: &Core, kind: Option<Kind>) -> Result<Vec<String>, Problem> {
+    if kind == Some(Kind::Acp) { key_variables(core) } else { Ok(Vec::new()) }
 }
 
 /// A name without a model stands for its connection's only chat model.

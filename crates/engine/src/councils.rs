@@ -73,6 +73,7 @@ async fn sit(delegate: Delegate, council: Council, call: Call) -> Result<(), Pro
     check_size(&delegate, &council, &call).await?;
     let ask = |(member, own): &'_ (AgentName, AgentSettings)| (member.clone(), combined(&call.settings, own));
     let seats: Vec<_> = council.seats.iter().map(ask).collect();
+    let seats: Vec<_> = delegate.handle.call(|core| kept_apart(core, seats)).await?;
     let asked = seats.iter().map(|seat| delegate.ask(&seat.0, seat.1.clone(), call.turns.clone(), Purpose::Answer));
     let replies = future::join_all(Vec::from_iter(asked)).await;
     let text = |turn: &Turn| String::from_iter(turn.parts.iter().filter_map(|part| part.on(Channel::Text)));
@@ -112,6 +113,25 @@ async fn sit(delegate: Delegate, council: Council, call: Call) -> Result<(), Pro
     }
     delegate.tell(AgentEvent::Delta(Channel::Text, chosen.text.clone()));
     Ok(())
+}
+
+/// Members answer at once, and only one answer counts. So where several have a project, they only read it.
+fn kept_apart(
+    core: &Core,
+    mut seats: Vec<(AgentName, AgentSettings)>,
+) -> Result<Vec<(AgentName, AgentSettings)>, Problem> {
+    let mut working = Vec::new();
+    for (member, AgentSettings { assignment, .. }) in &mut seats {
+        if assignment.project.is_some()
+            || crate::assistants::find(core, member)?.is_some_and(|own| own.project.is_some())
+        {
+            working.push(assignment);
+        }
+    }
+    if working.len() > 1 {
+        working.into_iter().for_each(|assignment| assignment.is_read_only = true);
+    }
+    Ok(seats)
 }
 
 /// Councils within it may have been changed since it was saved. An agent that is gone fails only its own seat.

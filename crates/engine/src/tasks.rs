@@ -15,6 +15,7 @@ mod queue;
 mod review;
 mod sitting;
 mod steps;
+mod tampering;
 mod worktrees;
 
 use std::fs;

@@ -123,7 +123,7 @@ async fn assist(delegate: Delegate, mut assistant: Assistant, call: Call) -> Res
 
 /// What commands in the sandbox may not see.
 pub fn confinement(core: &Core) -> Result<Confinement, Problem> {
-    let hidden_variables = connections::key_variables_for(core, Some(Kind::Acp))?;
+    let hidden_variables = connections::key_variables(core)?;
     Ok(Confinement { hidden_folders: vec![core.store.folder().to_owned()], hidden_variables })
 }
 

@@ -61,6 +61,11 @@ pub fn subtask(task: &StoredTask, own: &Subtask) -> String {
         + &section("How to tell that it is done", &own.verification)
 }
 
+pub fn change(StoredTask { card, detail, .. }: &StoredTask, change: &str) -> String {
+    let label = "The checks run these files, which were changed. Reject a change that only makes the checks easier";
+    quote(&format!("The change, in round {}", card.round), change) + &section(label, &detail.changed_scripts.join("\n"))
+}
+
 pub fn issues(issues: &[TaskIssue], round: u32) -> String {
     let one = |(number, issue): (u32, &TaskIssue)| {
         let line = issue.line.map(|line| format!(":{line}")).unwrap_or_default();

@@ -1,5 +1,7 @@
 //! What a person does for a task: approving its spec, sending it back, and answering in the inbox.
 
+use std::path::{Component, Path};
+
 use plenum_protocol::{
     Choice, ConversationId, Form, InboxItem, InboxSource, Inquiry, Need, Problem, RunId, Stance, TaskColumn, TaskId,
     TaskIssue, TaskPhase, TaskProblem, TaskReason, WorkStatus, workflow::RunState,
@@ -191,16 +193,32 @@ pub fn answer_in_advance(core: &Core, run: RunId, question: &Inquiry) -> Option<
         return choice_of(question, Stance::Deny);
     }
     let task = core.store.task(working.task).ok()?;
-    choice_of(question, Stance::Allow).filter(|_| task.detail.setup.grants_all || task.progress.grants_all)
+    let is_granted = task.detail.setup.grants_all || task.progress.grants_all;
+    choice_of(question, Stance::Allow)
+        .filter(|_| is_granted && (!is_of_program(question) || only_edits(question, &task)))
+}
+
+/// A command-line agent names no needs. It labels its choices, as Plenum does not when it asks to repeat a step.
+fn is_of_program(question: &Inquiry) -> bool {
+    matches!(&question.form, Form::Choices(all) if all.iter().all(|one| !one.label.is_empty()))
+}
+
+/// All else that a command-line agent does happens outside the sandbox and the task's diff, so a person decides it.
+fn only_edits(question: &Inquiry, task: &StoredTask) -> bool {
+    let Some(worktree) = task.detail.worktree.as_ref().map(|worktree| Path::new(&worktree.path)) else { return false };
+    let is_plain = |part: Component| matches!(part, Component::Normal(name) if !name.eq_ignore_ascii_case(".git"));
+    let is_inside = |path: &Path| path.strip_prefix(worktree).unwrap_or(path).components().all(is_plain);
+    !question.changes.is_empty() && question.changes.iter().all(|change| is_inside(change.path.as_ref()))
 }
 
 /// Allows what the run's agents had asked before it was told to grant all.
-pub fn grant_waiting(core: &mut Core, run: RunId) -> Result<(), Problem> {
+pub fn grant_waiting(core: &mut Core, id: TaskId, run: RunId) -> Result<(), Problem> {
+    let task = &core.store.task(id)?;
     for InboxItem { id, question, .. } in core.store.inbox_items_in(ConversationId(run.0))? {
-        // A command-line agent names no needs. It labels its choices, as Plenum does not when it asks to repeat a step.
-        let is_of_program = matches!(&question.form, Form::Choices(all) if all.iter().all(|one| !one.label.is_empty()));
-        let is_grantable =
-            (is_of_program || !question.needs.is_empty()) && !question.needs.iter().any(Need::weakens_sandbox);
+        let is_grantable = match is_of_program(&question) {
+            true => only_edits(&question, task),
+            false => !question.needs.is_empty() && !question.needs.iter().any(Need::weakens_sandbox),
+        };
         if let Some(answer) = choice_of(&question, Stance::Allow).filter(|_| is_grantable) {
             // Somebody may have answered it already.
             if core.store.claim_inbox_item(id, &answer).is_ok() {

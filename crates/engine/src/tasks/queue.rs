@@ -183,7 +183,7 @@ pub fn run(core: &mut Core, id: TaskId, grants_all: bool) -> Result<(), Problem>
         })?;
     }
     if let Some(run) = card.run.filter(|_| grants_all) {
-        people::grant_waiting(core, run)?;
+        people::grant_waiting(core, id, run)?;
     }
     advance(core)
 }

@@ -80,10 +80,13 @@ impl Sitting {
             self.log(kind, command);
             self.change(put(check)).await?;
         }
+        let mut changed_scripts = Vec::new();
         if !self.task.detail.checks.is_empty() {
             self.tidy(worktree).await?;
+            changed_scripts = super::tampering::changed_scripts(&self.task.detail.setup.checks, &diff(worktree).await?);
         }
         self.change(|StoredTask { card, detail, .. }| {
+            detail.changed_scripts = changed_scripts;
             card.checks_passed =
                 detail.checks.iter().map(|check| check.status == WorkStatus::Done).reduce(|all, one| all && one);
         })
@@ -133,8 +136,7 @@ impl Sitting {
             let own = worktree.clone();
             let (tip, change) = (blocking(move || own.tip()).await?, briefs::diff(&diff(worktree).await?));
             if tip != self.task.progress.passed_commit && !change.is_empty() {
-                let matter =
-                    plenum_consensus::quote(&format!("The change, in round {}", self.task.card.round), &change);
+                let matter = briefs::change(&self.task, &change);
                 let (summary, found) = self.ask_for(worktree, &matter, &|reply| read(reply, &change)).await?;
                 (verdict, issues) = (Some((summary, if found.is_empty() { tip } else { String::new() })), found);
             }

@@ -132,6 +132,8 @@ pub struct TaskDetail {
     pub plan: TaskPlan,
     /// Of the latest round. Those that are not here have not run yet.
     pub checks: Vec<TaskCheck>,
+    /// Files that the checks run and that the task has changed, as of that round.
+    pub changed_scripts: Vec<String>,
     /// What the fixer has to answer: the reviewer's findings, and comments that were sent.
     pub issues: Vec<TaskIssue>,
     /// The reviewer's last word on each criterion.

@@ -1,11 +1,11 @@
 //! The fields that say how a task is worked on, for a task and for a project's defaults.
 
 use egui::{Align, Layout, Ui};
-use plenum_protocol::{AgentName, TaskProblem, TaskRole, TaskSetup, TaskSize};
+use plenum_protocol::{AgentName, Kind, TaskProblem, TaskRole, TaskSetup, TaskSize};
 use plenum_widgets::{
-    controls::{Button, Field, Type, dropdown, line, sides, text},
+    controls::{Button, Field, Type, banner, dropdown, line, sides, text},
     icons,
-    theme::{height, space},
+    theme::{Palette, height, space},
 };
 use strum::VariantArray;
 
@@ -136,6 +136,11 @@ impl SetupFields {
         });
         let thinking = t!("control-of", control = t!("reasoning-effort"), name = &name);
         dropdown(row, &thinking, &mut seat.thinking, &efforts);
+        let connection =
+            seat.agent.as_ref().or(usual.agent.as_ref()).and_then(|agent| shared.mirror.connection(agent.connection()));
+        if connection.is_some_and(|connection| connection.kind == Kind::Acp) {
+            banner(ui, icons::SHIELD_WARNING, Palette::of(ui).warning, t!("board-program-rights"));
+        }
     }
 }
 

@@ -15,7 +15,12 @@ use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
 
 use crate::network::blocking;
 
-pub async fn run(CommandTask { args, stdin, env }: CommandTask, folder: &Path) -> Result<Value, Problem> {
+/// What it prints is stored, so it gets none of `key_variables`. A named secret would be masked there.
+pub async fn run(
+    CommandTask { args, stdin, env }: CommandTask,
+    folder: &Path,
+    key_variables: &[String],
+) -> Result<Value, Problem> {
     let program = args.first().cloned().unwrap_or_default();
     let unstarted = |detail: String| WorkflowProblem::CommandNotStarted { program: program.clone(), detail };
     if !folder.is_dir() {
@@ -24,6 +29,9 @@ pub async fn run(CommandTask { args, stdin, env }: CommandTask, folder: &Path) -
     let start = |executable: PathBuf, path: Option<&SearchPath>| {
         let mut command = Command::new(executable);
         command.args(args.iter().skip(1)).current_dir(folder).stdin(Stdio::piped()).env("PWD", folder);
+        for variable in key_variables {
+            command.env_remove(variable);
+        }
         command.envs(path.map(|path| ("PATH", path.joined()))).envs(&env);
         spawn(command)
     };

@@ -98,7 +98,8 @@ impl Job {
             }
             Task::Command(task) => {
                 let _turn = TURNS.acquire().await;
-                command::run(task, &self.folder).await
+                let key_variables = self.handle.call(|core| crate::connections::key_variables(core)).await?;
+                command::run(task, &self.folder, &key_variables).await
             }
             Task::Step(step) if step.stage == plenum_protocol::workflow::Stage::Watch => {
                 Box::pin(crate::specialists::watch::run(&self.handle, step.prompt)).await

@@ -6,7 +6,7 @@ use plenum_protocol::{
     TaskPhase, TaskReason,
 };
 use plenum_widgets::{
-    controls::{Button, Field, Mark, Row, Type, card, divider, icon_text, sides, text},
+    controls::{Button, Field, Mark, Row, Type, banner, card, divider, icon_text, sides, text},
     icons,
     theme::{Palette, height, space},
 };
@@ -77,6 +77,10 @@ impl TaskPanel {
         ui.add_enabled_ui(!self.is_busy(), |ui| {
             let is_reviewed = is_reviewable(task) && !card.is_underway();
             let is_handed_over = is_reviewed && card.column == TaskColumn::HumanReview;
+            if is_handed_over && !task.detail.changed_scripts.is_empty() {
+                let caution = t!("task-changed-scripts", files = task.detail.changed_scripts.join(", "));
+                banner(ui, icons::SHIELD_WARNING, Palette::of(ui).warning, caution);
+            }
             buttons(ui, |ui| {
                 self.remedies_ui(ui, shared, task);
                 self.running_ui(ui, shared, task);
