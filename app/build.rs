@@ -1,17 +1,18 @@
-//! Has the linker put the functions of `app/link-order.txt` side by side, fold equal functions and pack relocations.
+//! Has the linker put the functions of `app/link-order` side by side, fold equal functions and pack relocations.
 //!
 //! The system maps a program in large pieces, so a function in use brings its neighbours into memory too.
 
 use std::{env, error::Error, fs, path::Path, process::Command};
 
-const ORDER: &str = "app/link-order.txt";
-
 fn main() -> Result<(), Box<dyn Error>> {
-    println!("cargo::rerun-if-changed={ORDER}");
+    // Cargo names no custom profile, and packages are the builds with Temporal.
+    let profile = if env::var_os("CARGO_FEATURE_TEMPORAL").is_some() { "dist" } else { "release" };
+    let order = format!("app/link-order/{profile}.txt");
+    println!("cargo::rerun-if-changed={order}");
     if env::var("PROFILE")? != "release" || env::var("TARGET")? != "x86_64-unknown-linux-gnu" {
         return Ok(());
     }
-    let order = Path::new(&env::var("CARGO_MANIFEST_DIR")?).join(ORDER);
+    let order = Path::new(&env::var("CARGO_MANIFEST_DIR")?).join(order);
     let ordered = [format!("-Wl,--symbol-ordering-file={}", order.display()), "-Wl,--no-warn-symbol-ordering".into()];
     // Unpacked, they are megabytes that every start reads.
     let packed = ["-Wl,-z,pack-relative-relocs".to_owned()];

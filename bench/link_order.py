@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Writes app/link-order.txt: the functions of a release build, in the order in which everyday use first calls them.
+"""Writes app/link-order/PROFILE.txt: the functions of a build, in the order in which everyday use first calls them.
 
     scripts/isolated bench/link_order.py target/release/plenum
 
@@ -19,7 +19,7 @@ from urllib.request import urlopen
 
 from fake_models import Models, Server
 
-ORDER = Path(__file__).resolve().parent.parent / "app/link-order.txt"
+ORDERS = Path(__file__).resolve().parent.parent / "app/link-order"
 PTRACE_TRACEME, PTRACE_PEEKUSER, PTRACE_POKEUSER, PTRACE_CONT, PTRACE_SETOPTIONS = 0, 3, 6, 7, 0x4200
 FOLLOW_FORKS_THREADS_AND_EXECS = 0x1E
 WAIT_FOR_THREADS = 0x40000000
@@ -105,7 +105,7 @@ def main() -> None:
         tracer.run("compare", *targets, "Write another")
         for panel in ["chat", "settings", "activity", "mesh", "workflows", "skills", "terminal"]:
             tracer.run("open", panel, seconds=4)
-    ORDER.write_text("".join(f"{name}\n" for name in tracer.called))
+    (ORDERS / f"{binary.resolve().parent.name}.txt").write_text("".join(f"{name}\n" for name in tracer.called))
     print(f"{len(tracer.called)} functions")
 
 

@@ -25,7 +25,7 @@ jobs:
           # Static, so that no Visual C++ runtime has to be installed.
           - { system: windows, runner: windows-latest, binary: plenum.exe, flags: -C target-feature=+crt-static }
     runs-on: ${{ matrix.runner }}
-    timeout-minutes: 120
+    timeout-minutes: 240
     env:
       RUSTFLAGS: ${{ matrix.flags }}
       RUSTUP_TOOLCHAIN: "1.100"
@@ -45,8 +45,8 @@ jobs:
         env:
           CARGO_INCREMENTAL: 0
           CARGO_PROFILE_DEV_DEBUG: false
-      - run: cargo build --locked --release --features temporal
-      - run: packaging/${{ matrix.system }}/build "$CARGO_TARGET_DIR/release/${{ matrix.binary }}" packages
+      - run: cargo build --locked --profile dist --features temporal
+      - run: packaging/${{ matrix.system }}/build "$CARGO_TARGET_DIR/dist/${{ matrix.binary }}" packages
 
       - name: Install and run the .deb
         if: matrix.system == 'linux'
