@@ -45,7 +45,8 @@ impl Session<'_> {
 #[test]
 fn a_secret_is_in_the_vault_and_nowhere_else() {
     let mut team = Team::straying(|call| Some(call.write("greeting.txt", "hello\n")));
-    for variable in ["MODEL_PASS", "TRACKER_PASS", "PLENUM_KEY"] {
+    team.plenum.set("TRACKER_PASS", FakeTracker::KEY);
+    for variable in ["MODEL_PASS", "PLENUM_KEY"] {
         team.plenum.set(variable, &format!("{MARK}{variable}"));
     }
     let (mut session, scratch) = (Session { plenum: &team, printed: Vec::new() }, team.scratch.path());
@@ -66,7 +67,6 @@ fn a_secret_is_in_the_vault_and_nowhere_else() {
     let connect = "tracker connect --project project --kind";
     session.feed(FakeTracker::KEY, &format!("{connect} github {} --key-stdin", tracker.address("github")), 0);
     session.run("tracker import --all --project project", 0);
-    tracker.state().faults.push_back((200, String::new(), json!([])));
     session.run(&format!("{connect} gitlab {} --key-env TRACKER_PASS", tracker.address("gitlab")), 0);
     session.feed(&format!("{MARK}tracker"), &format!("{connect} linear {loud}/a/team/ENG --key-stdin"), 1);
 
