@@ -37,6 +37,7 @@ pub struct Peers {
 
 pub fn start(core: &mut Core) {
     core.timers.set(Timer::ListenToPeers, LISTEN_AFTER);
+    crate::skills::recover(core.store.folder());
     let interrupted = core.store.interrupt_orphans();
     let recovered = interrupted.and_then(|_| crate::inbox::reopen_undelivered(core));
     saving::report(core, recovered);

@@ -31,7 +31,7 @@ pub use editing::{open, open_for_agents, read, replace_draft};
 pub use library::trust_project;
 pub use offer::Offer;
 pub use shelves::Shelves;
-pub use writing::create;
+pub use writing::{create, recover};
 
 pub struct State {
     /// Where the user's `.agents` and `.claude` are.

@@ -13,7 +13,7 @@ use walkdir::WalkDir;
 use crate::{
     MAX_MEGABYTES, check_path, decode, encode,
     files::{Allowance, TEMPORARY, is_clutter},
-    package, stamp,
+    landing, package, stamp,
 };
 
 /// For `SKILL.md` alone.
@@ -65,6 +65,16 @@ pub fn read(folder: &Path) -> Result<Skill, SkillProblem> {
 /// Writes the files that differ, each at once, and removes those that `skill` no longer has.
 /// Refused if the folder is no longer `base`. Without one it is overwritten. It gives the new stamp.
 pub fn save(folder: &Path, skill: &Skill, base: Option<&SkillStamp>) -> Result<SkillStamp, SkillProblem> {
+    save_noting(folder, skill, base, |_| Ok(()))
+}
+
+/// `note` gets the steps once all is staged, and before the first is taken.
+pub(crate) fn save_noting(
+    folder: &Path,
+    skill: &Skill,
+    base: Option<&SkillStamp>,
+    note: impl FnOnce(&[landing::Step]) -> Result<(), SkillProblem>,
+) -> Result<SkillStamp, SkillProblem> {
     let unchanged = || {
         let current = match read(folder) {
             Err(SkillProblem::SkillFileMissing { .. }) => Skill::default(),
@@ -81,7 +91,7 @@ pub fn save(folder: &Path, skill: &Skill, base: Option<&SkillStamp>) -> Result<S
             check_path(path)?;
         }
         let target = place_of(folder, path)?;
-        staged.push((stage(&target, file).map_err(|error| unwritable(&target, error))?, target));
+        staged.push((stage(&target, file).map_err(|error| unwritable(&target, error))?.into_temp_path(), target));
     }
     // Flushing to the disk takes long enough for somebody else to have saved.
     unchanged()?;
@@ -89,11 +99,11 @@ pub fn save(folder: &Path, skill: &Skill, base: Option<&SkillStamp>) -> Result<S
     // Where case does not tell names apart, removing afterwards would take the renamed file too.
     let is_recased = |old: &&String| skill.files.keys().any(|new| new.to_lowercase() == old.to_lowercase());
     let (recased, gone): (Vec<_>, Vec<_>) = gone.into_iter().partition(is_recased);
-    recased.into_iter().try_for_each(|path| remove(folder, path))?;
-    for (file, target) in staged {
-        file.persist(&target).map_err(|failure| unwritable(&target, failure.error))?;
-    }
-    gone.into_iter().try_for_each(|path| remove(folder, path))?;
+    let remove = |path: &String| landing::step(folder.join(path), None);
+    let moves = staged.iter().map(|(file, target)| landing::step(target.clone(), Some(file)));
+    let steps = Vec::from_iter(recased.into_iter().map(remove).chain(moves).chain(gone.into_iter().map(remove)));
+    note(&steps)?;
+    steps.iter().try_for_each(|step| landing::take(folder, step))?;
     Ok(stamp(&read(folder)?))
 }
 
@@ -227,14 +237,6 @@ fn stage(target: &Path, file: &SkillFile) -> io::Result<NamedTempFile> {
     Ok(staged)
 }
 
-fn remove(folder: &Path, path: &str) -> Result<(), SkillProblem> {
-    let place = folder.join(path);
-    fs::remove_file(&place).map_err(|error| unwritable(&place, error))?;
-    // Only folders that are now empty go.
-    place.ancestors().skip(1).take_while(|part| *part != folder).try_for_each(fs::remove_dir).ok();
-    Ok(())
-}
-
 fn is_executable(metadata: &Metadata) -> bool {
     cfg_select! {
         unix => std::os::unix::fs::PermissionsExt::mode(&metadata.permissions()) & 0o100 != 0,
@@ -250,6 +252,6 @@ pub(crate) fn unreadable(path: &Path, detail: impl ToString) -> SkillProblem {
     SkillProblem::SkillUnreadable { path: shown(path), detail: detail.to_string() }
 }
 
-fn unwritable(path: &Path, error: io::Error) -> SkillProblem {
+pub(crate) fn unwritable(path: &Path, error: io::Error) -> SkillProblem {
     SkillProblem::SkillUnwritable { path: shown(path), detail: error.to_string() }
 }

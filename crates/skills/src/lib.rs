@@ -1,7 +1,7 @@
 //! Skills as files: reading, editing, checking, converting and packing.
 //!
 //! A [`plenum_protocol::Skill`] is its files' own text, and every edit changes only the lines that it is about.
-//! Only [`folder`], [`library`] and [`removed`] do IO. Nothing here runs a skill's code.
+//! Only [`folder`], [`landing`], [`library`] and [`removed`] do IO. Nothing here runs a skill's code.
 
 mod check;
 mod convert;
@@ -9,6 +9,7 @@ mod diff;
 mod document;
 mod files;
 pub mod folder;
+pub mod landing;
 pub mod library;
 mod name;
 pub mod package;

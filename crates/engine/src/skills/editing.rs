@@ -52,8 +52,10 @@ async fn open_even_if_gone(handle: &Handle, key: SkillKey) -> Result<OpenedSkill
             (skill, stamp, SkillShelf::Agent(connection), true, Some(standing))
         }
         SkillKey::Folder(folder) => {
-            let shelves = handle.call(|core| Shelves::of(core)).await?;
+            let (shelves, data_folder) =
+                handle.call(|core| Ok((Shelves::of(core)?, core.store.folder().to_owned()))).await?;
             let look = move || {
+                writing::recover(&data_folder);
                 let shelf = shelves.holding(&folder)?;
                 let ((skill, stamp), is_trusted) = (load(&folder)?, shelves.trusts(&shelf));
                 Ok((skill, stamp, shelf, is_trusted, None))

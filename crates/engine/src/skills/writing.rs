@@ -12,6 +12,7 @@ use plenum_protocol::{
 };
 use plenum_skills::{
     Document, folder,
+    landing::Note,
     removed::{self, Removal},
     slug, stamp,
 };
@@ -32,6 +33,18 @@ const LOCK_FILE: &str = "skills.lock";
 struct Turn {
     _here: OwnedMutexGuard<()>,
     _elsewhere: File,
+    note: Note,
+}
+
+/// Finishes a save that a crash cut short. One whose writer lives is left to it.
+pub fn recover(data_folder: &Path) {
+    let note = Note::of(data_folder);
+    if note.exists()
+        && let Ok(lock) = files::open_private(&data_folder.join(LOCK_FILE))
+        && lock.try_lock().is_ok()
+    {
+        note.finish();
+    }
 }
 
 fn unwritable(path: &Path, error: &std::io::Error) -> Problem {
@@ -40,11 +53,16 @@ fn unwritable(path: &Path, error: &std::io::Error) -> Problem {
 
 async fn take_turn(handle: &Handle) -> Result<(Turn, Shelves), Problem> {
     let prepare =
-        |core: &mut Core| Ok((core.skills.writing.clone(), core.store.folder().join(LOCK_FILE), Shelves::of(core)?));
-    let (queue, lock, shelves) = handle.call(prepare).await?;
+        |core: &mut Core| Ok((core.skills.writing.clone(), core.store.folder().to_owned(), Shelves::of(core)?));
+    let (queue, data_folder, shelves) = handle.call(prepare).await?;
     let here = queue.lock_owned().await;
-    let elsewhere = blocking(move || files::lock(&lock).map_err(|error| unwritable(&lock, &error))).await?;
-    Ok((Turn { _here: here, _elsewhere: elsewhere }, shelves))
+    let take = move || {
+        let (lock, note) = (data_folder.join(LOCK_FILE), Note::of(&data_folder));
+        let elsewhere = files::lock(&lock).map_err(|error| unwritable(&lock, &error))?;
+        note.finish();
+        Ok((Turn { _here: here, _elsewhere: elsewhere, note }, shelves))
+    };
+    blocking(take).await
 }
 
 fn folder_of(key: &SkillKey) -> Result<String, Problem> {
@@ -68,9 +86,9 @@ async fn place_for(handle: &Handle, shelf: SkillShelf, skill: &Skill) -> Result<
 /// Makes a folder named as the skill is.
 pub async fn create(handle: &Handle, shelf: SkillShelf, skill: Skill) -> Result<OpenedSkill, Problem> {
     let path = place_for(handle, shelf, &skill).await?;
-    let (key, _turn) = (SkillKey::Folder(path.clone()), take_turn(handle).await?);
-    let (skill, stamp) =
-        blocking(move || Ok(folder::create(Path::new(&path), &skill).map(|stamp| (skill, stamp))?)).await?;
+    let (key, (turn, _)) = (SkillKey::Folder(path.clone()), take_turn(handle).await?);
+    let (skill, stamp, _turn) =
+        blocking(move || Ok(turn.note.create(Path::new(&path), &skill).map(|stamp| (skill, stamp, turn))?)).await?;
     let made = key.clone();
     let record = move |core: &mut Core| {
         announce(core, &made);
@@ -91,7 +109,7 @@ pub async fn write(
     skill: &Skill,
     base: Option<SkillStamp>,
 ) -> Result<SkillStamp, Problem> {
-    let (path, (_turn, shelves)) = (folder_of(key)?, take_turn(handle).await?);
+    let (path, (turn, shelves)) = (folder_of(key)?, take_turn(handle).await?);
     let (skill, read) = (skill.clone(), path.clone());
     let (old, old_stamp) = blocking(move || shelves.holding(&read).and_then(|_| load(&read))).await?;
     if old != skill && base.is_some_and(|base| base != old_stamp) {
@@ -105,8 +123,8 @@ pub async fn write(
         };
         handle.call(keep).await?;
     }
-    let saving = move || Ok(folder::save(Path::new(&path), &skill, Some(&old_stamp)).map(|stamp| (skill, stamp))?);
-    let ((skill, stamp), key) = (blocking(saving).await?, key.clone());
+    let saving = move || Ok(turn.note.save(Path::new(&path), &skill, &old_stamp).map(|stamp| (skill, stamp, turn))?);
+    let ((skill, stamp, _turn), key) = (blocking(saving).await?, key.clone());
     let record = move |core: &mut Core| {
         announce(core, &key);
         core.store.keep_skill_version(&key, &skill, &stamp).map(|()| stamp)
