@@ -46,6 +46,7 @@ pub struct Client {
     /// What arrived while a reply was awaited.
     backlog: VecDeque<Signal>,
     requests_sent: u64,
+    has_told_unsaved: bool,
     /// The agents of the conversations read so far. Going on with one is no request to download its models again.
     pub seated: Vec<AgentName>,
     /// Ctrl+C has been passed on by [`Self::next`].
@@ -83,6 +84,7 @@ impl Client {
             signals,
             backlog: VecDeque::new(),
             requests_sent: 0,
+            has_told_unsaved: false,
             seated: Vec::new(),
             was_interrupted: false,
             waits_for_people: false,
@@ -147,6 +149,12 @@ impl Client {
                 self.was_interrupted |= matches!(signal, Ok(Signal::Interrupt));
                 if let Ok(Signal::Event(event)) = &signal {
                     remote::check(event)?;
+                    // A run waits for as long as it cannot be stored.
+                    if let Event::NotSaved(Some(problem)) = &**event
+                        && !std::mem::replace(&mut self.has_told_unsaved, true)
+                    {
+                        crate::output::notice(format_args!("not saved yet, and tried again until it is: {problem}"));
+                    }
                 }
                 Ok(Some(signal?))
             }

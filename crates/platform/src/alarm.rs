@@ -1,6 +1,7 @@
 //! Waits for a time on the wall clock. Ordinary timers stand still while the computer sleeps, and miss a clock being set.
 
 use std::{
+    ops::Range,
     sync::mpsc::{self, Receiver, RecvTimeoutError, Sender},
     thread,
     time::{Duration, SystemTime},
@@ -17,9 +18,10 @@ pub struct Alarm {
 }
 
 impl Alarm {
-    /// `ring` is called on another thread.
+    /// `ring` is called on another thread. It is also called once the clock is set back to before this call, since
+    /// the time may then be the wrong one to wait for.
     pub fn at(time: SystemTime, ring: impl FnOnce() + Send + 'static) -> Self {
-        let (_wanted, called_off) = mpsc::channel();
+        let ((_wanted, called_off), began) = (mpsc::channel(), SystemTime::now());
         #[cfg(target_os = "linux")]
         let (_timer, expiry) = linux::Timer::at(time).ok().unzip();
         thread::spawn(move || {
@@ -28,7 +30,7 @@ impl Alarm {
                 // Whether it expired, failed or was called off, the clock has the last word.
                 std::io::Read::read_exact(&mut expiry, &mut [0; 8]).ok();
             }
-            if comes(time, &called_off) {
+            if ends(began..time, &called_off) {
                 ring();
             }
         });
@@ -40,9 +42,10 @@ impl Alarm {
     }
 }
 
-fn comes(time: SystemTime, called_off: &Receiver<()>) -> bool {
+fn ends(wait: Range<SystemTime>, called_off: &Receiver<()>) -> bool {
     loop {
-        let left = time.duration_since(SystemTime::now()).unwrap_or_default();
+        let now = SystemTime::now();
+        let left = wait.end.duration_since(now).ok().filter(|_| now >= wait.start).unwrap_or_default();
         match called_off.recv_timeout(left.min(LOOK_INTERVAL)) {
             Err(RecvTimeoutError::Timeout) if left.is_zero() => return true,
             Err(RecvTimeoutError::Timeout) => {}
@@ -68,7 +71,7 @@ mod linux {
     pub struct Timer(OwnedFd);
 
     impl Timer {
-        /// Reading the file waits until `time`.
+        /// Reading the file waits until `time`, or fails once the clock is set.
         pub fn at(time: SystemTime) -> io::Result<(Self, File)> {
             let timer = Self(timerfd_create(TimerfdClockId::Realtime, TimerfdFlags::CLOEXEC)?);
             timer.set(time.duration_since(UNIX_EPOCH).unwrap_or_default())?;
@@ -80,7 +83,8 @@ mod linux {
             // Zero would switch it off.
             let it_value = Timespec::try_from(since_1970.max(Duration::from_nanos(1))).map_err(io::Error::other)?;
             let once = Itimerspec { it_interval: Timespec::default(), it_value };
-            Ok(timerfd_settime(&self.0, TimerfdTimerFlags::ABSTIME, &once).map(drop)?)
+            let flags = TimerfdTimerFlags::ABSTIME | TimerfdTimerFlags::CANCEL_ON_SET;
+            Ok(timerfd_settime(&self.0, flags, &once).map(drop)?)
         }
     }
 
@@ -110,5 +114,12 @@ mod tests {
         let (alarm, rung) = alarm_in(Duration::from_secs(3600));
         drop(alarm);
         assert!(rung.recv().is_err());
+    }
+
+    #[test]
+    fn a_wait_ends_once_the_clock_is_set_back_to_before_it_began() {
+        let ((_wanted, called_off), hour) = (mpsc::channel(), Duration::from_hours(1));
+        let began = SystemTime::now() + hour;
+        assert!(ends(began..began + hour, &called_off));
     }
 }

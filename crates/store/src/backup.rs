@@ -178,7 +178,9 @@ fn swap(folder: &Path, Checked(copy): Checked) -> io::Result<PathBuf> {
     let move_all = |from: &str, to: &str| {
         SUFFIXES.iter().try_for_each(|suffix| {
             let [from, to] = [from, to].map(|name| folder.join(format!("{name}{suffix}")));
-            files::if_present(fs::rename(from, to)).map(drop)
+            // A link leaves the database in place until the copy takes it. Without one, a crash would pass for a first start.
+            let is_linked = suffix.is_empty() && fs::hard_link(&from, &to).is_ok();
+            if is_linked { Ok(()) } else { files::if_present(fs::rename(from, to)).map(drop) }
         })
     };
     match move_all(DATABASE_FILE, &kept).and_then(|()| Ok(copy.persist(folder.join(DATABASE_FILE))?)) {

@@ -103,6 +103,11 @@ enum Failure {
 type Outcome<T> = Result<T, Failure>;
 
 impl Failure {
+    /// A stored value cannot be read, though SQLite finds the file sound.
+    fn is_bad_value(&self) -> bool {
+        matches!(self, Self::Sql(rusqlite::Error::FromSqlConversionFailure(..)))
+    }
+
     fn into_problem(self, path: &std::path::Path) -> Problem {
         let (path, detail) = (path.display().to_string(), self.to_string());
         match self {
@@ -112,6 +117,7 @@ impl Failure {
             {
                 Problem::DamagedData { path, detail }
             }
+            _ if self.is_bad_value() => Problem::DamagedData { path, detail },
             Self::Sql(_) | Self::Io(_) => Problem::StorageFailed { path, detail },
         }
     }
@@ -173,13 +179,13 @@ impl Store {
     }
 
     fn explain<T>(&self, outcome: Outcome<T>) -> Result<T, Problem> {
-        outcome.map_err(|failure| match failure.into_problem(&self.path()) {
-            problem @ (Problem::DamagedData { .. } | Problem::NewerData { .. }) => {
+        outcome.map_err(|failure| match (failure.is_bad_value(), failure.into_problem(&self.path())) {
+            (false, problem @ (Problem::DamagedData { .. } | Problem::NewerData { .. })) => {
                 // Closing would copy the log into the file. If this fails too, the first problem is the one to tell.
                 self.database.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true).ok();
                 self.off_limits.get_or_init(|| problem).clone()
             }
-            problem => problem,
+            (_, problem) => problem,
         })
     }
 }

@@ -89,6 +89,7 @@ impl Store {
                 detail: "it has lost its content".into(),
             });
         }
+        mend_permissions(&path);
         let explain = |failure: Failure| failure.into_problem(&path);
         let database = open_database(&path, migrations).map_err(explain).or_else(|problem| {
             // An empty file that is left here would pass for a damaged one.
@@ -115,6 +116,16 @@ fn prepare_folder(folder: &Path) -> io::Result<PathBuf> {
     folder.canonicalize()
 }
 
+/// SQLite gives its other files the database's permissions. Those that it made while that was read-only stay so.
+fn mend_permissions(path: &Path) {
+    for other in ["db-shm", "db-wal"].map(|ending| path.with_extension(ending)) {
+        if fs::metadata(&other).is_ok_and(|facts| facts.permissions().readonly()) {
+            // If this fails, so will the first write, which says why.
+            fs::metadata(path).and_then(|facts| fs::set_permissions(other, facts.permissions())).ok();
+        }
+    }
+}
+
 fn open_database(path: &Path, migrations: &[&str]) -> Outcome<Database> {
     let mut database = Database::open(path)?;
     // Until the file is known to be good, not even closing may write to it.
@@ -125,20 +136,31 @@ fn open_database(path: &Path, migrations: &[&str]) -> Outcome<Database> {
     if found < supported || fs::metadata(path)?.len() <= CHECK_AT_OPEN_BYTES {
         check_soundness(&database, path, found)?;
     }
-    if (1..supported).contains(&found) {
-        back_up(&database, path, found)?;
+    let backup = (1..supported).contains(&found).then(|| back_up(&database, path, found)).transpose()?;
+    let migrated = migrate(&mut database, migrations);
+    if let Some(backup) = backup.filter(|_| migrated.is_err() && check_format(&database, path, found).is_ok()) {
+        // Nothing was changed, and every try would leave another copy on a disk that may be full already.
+        fs::remove_file(backup).ok();
     }
+    migrated?;
+    database.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false)?;
+    database.set_prepared_statement_cache_capacity(128);
+    Ok(database)
+}
+
+fn migrate(database: &mut Database, migrations: &[&str]) -> Outcome<()> {
     database.execute_batch(
         "PRAGMA synchronous = NORMAL; PRAGMA journal_mode = WAL; PRAGMA secure_delete = ON;
          PRAGMA journal_size_limit = 8388608; PRAGMA temp_store = MEMORY; PRAGMA foreign_keys = OFF;",
     )?;
     // With foreign keys on, a migration that rebuilds a table would delete all that refers to it.
     let steps = Migrations::new(migrations.iter().map(|sql| M::up(sql).foreign_key_check()).collect());
-    steps.to_latest(&mut database).map_err(io::Error::other)?;
-    database.pragma_update(None, "foreign_keys", true)?;
-    database.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false)?;
-    database.set_prepared_statement_cache_capacity(128);
-    Ok(database)
+    steps.to_latest(database).map_err(|error| match error {
+        // Its own words hold all of the migration's SQL.
+        rusqlite_migration::Error::RusqliteError { err, .. } => Failure::Sql(err),
+        error => io::Error::other(error).into(),
+    })?;
+    Ok(database.pragma_update(None, "foreign_keys", true)?)
 }
 
 /// A second way into a store that is open, for long reads on another thread.
@@ -183,13 +205,15 @@ pub fn check_soundness(database: &Database, path: &Path, format: u32) -> Outcome
 }
 
 /// The copy gets its name only once it is whole.
-fn back_up(database: &Database, path: &Path, format: u32) -> Outcome<()> {
+fn back_up(database: &Database, path: &Path, format: u32) -> Outcome<PathBuf> {
     let partial = path.with_file_name("backup.partial");
     files::remove_if_present(&partial)?;
     files::open_private(&partial)?;
-    database.backup(rusqlite::MAIN_DB, &partial, None::<fn(rusqlite::backup::Progress)>)?;
+    let copied = database.backup(rusqlite::MAIN_DB, &partial, None::<fn(rusqlite::backup::Progress)>);
+    copied.inspect_err(|_| drop(fs::remove_file(&partial)))?;
     let name = format!("backup-format-{format}-{}.db", Timestamp::now().strftime("%Y%m%d-%H%M%S"));
-    Ok(fs::rename(partial, path.with_file_name(name))?)
+    let backup = path.with_file_name(name);
+    Ok(fs::rename(partial, &backup).map(|()| backup)?)
 }
 
 #[cfg(test)]

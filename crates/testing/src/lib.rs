@@ -19,6 +19,8 @@ use std::{
     io::{self, Write},
     net::TcpStream,
     sync::Arc,
+    thread,
+    time::Duration,
 };
 
 pub use a2a::{A2aReply, FakeA2a};
@@ -42,6 +44,7 @@ pub struct Reply {
     content_type: &'static str,
     writes: Vec<Vec<u8>>,
     stays_open: bool,
+    pause: Duration,
 }
 
 impl Reply {
@@ -82,11 +85,16 @@ impl Reply {
     /// An event stream of exactly these bytes, one write each.
     pub fn stream(writes: impl IntoIterator<Item = impl Into<Vec<u8>>>) -> Self {
         let writes = writes.into_iter().map(Into::into).collect();
-        Self { status: 200, content_type: "text/event-stream", writes, stays_open: false }
+        Self { status: 200, content_type: "text/event-stream", writes, stays_open: false, pause: Duration::ZERO }
     }
 
     pub fn left_open(self) -> Self {
         Self { stays_open: true, ..self }
+    }
+
+    /// With a pause after each write.
+    pub fn paced(self, pause: Duration) -> Self {
+        Self { pause, ..self }
     }
 
     pub fn json(status: u16, body: &Value) -> Self {
@@ -97,7 +105,7 @@ impl Reply {
         let Self { status, content_type, .. } = self;
         let head = format!("HTTP/1.1 {status} Fake\r\nContent-Type: {content_type}\r\nConnection: close\r\n\r\n");
         client.write_all(head.as_bytes())?;
-        self.writes.iter().try_for_each(|bytes| client.write_all(bytes))?;
+        self.writes.iter().try_for_each(|bytes| client.write_all(bytes).map(|()| thread::sleep(self.pause)))?;
         if self.stays_open {
             io::copy(&mut client, &mut io::sink())?;
         }
@@ -177,6 +185,11 @@ impl FakeModels {
 
     pub fn port(&self) -> u16 {
         self.listener.address.port()
+    }
+
+    /// Waits until all who have connected are served, so that a killed client's last request is counted.
+    pub fn settle(&self) {
+        self.listener.settle();
     }
 
     /// The bodies of the chat requests let in so far, oldest first.

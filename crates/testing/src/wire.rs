@@ -2,12 +2,13 @@
 
 use std::{
     io::{self, BufRead, BufReader, Read},
-    net::{Ipv4Addr, SocketAddr, TcpListener, TcpStream},
+    net::{Ipv4Addr, Shutdown, SocketAddr, TcpListener, TcpStream},
     sync::{
         Arc,
         atomic::{AtomicBool, Ordering},
     },
     thread::{self, JoinHandle},
+    time::Duration,
 };
 
 use serde_json::Value;
@@ -72,6 +73,7 @@ fn find<'a>(pairs: &'a [(String, String)], wanted: &str) -> Option<&'a str> {
 /// Serves each request on a thread of its own, and closes the port when dropped.
 pub struct Listener {
     pub address: SocketAddr,
+    /// The thread that accepts holds it too, as does each that serves.
     closed: Arc<AtomicBool>,
     accepting: Option<JoinHandle<()>>,
 }
@@ -92,15 +94,25 @@ impl Listener {
         let stop = Arc::clone(&closed);
         let accepting = thread::spawn(move || {
             for client in listener.incoming().flatten().take_while(|_| !stop.load(Ordering::SeqCst)) {
-                let serve = Arc::clone(&serve);
+                let (serve, busy) = (Arc::clone(&serve), Arc::clone(&stop));
                 // An error here is a client that left early, which tests do on purpose.
                 thread::spawn(move || {
+                    let _busy = busy;
                     client.set_nodelay(true)?;
                     serve(Received::read(&client)?, &client)
                 });
             }
         });
         Self { address, closed, accepting: Some(accepting) }
+    }
+
+    pub(crate) fn settle(&self) {
+        // Clients are accepted in order, so once this one is turned away all before it have their threads.
+        let mut last = TcpStream::connect(self.address).expect("the fake server should listen");
+        last.shutdown(Shutdown::Write).and_then(|()| last.read(&mut [0])).ok();
+        while Arc::strong_count(&self.closed) > 2 {
+            thread::sleep(Duration::from_millis(1));
+        }
     }
 
     pub fn url(&self) -> String {

@@ -11,6 +11,8 @@ use crate::{core::Core, saving};
 
 /// How long a time that could not be claimed waits for the next try.
 const RETRY: jiff::SignedDuration = jiff::SignedDuration::from_secs(15);
+/// A clock that goes back by less repeats no time. One that goes back by more was wrong before.
+const LONGEST_SETBACK: jiff::SignedDuration = jiff::SignedDuration::from_hours(3);
 
 #[derive(Default)]
 pub struct State {
@@ -73,6 +75,9 @@ fn claim_and_start(core: &mut Core, now: Timestamp) -> Result<Option<Timestamp>,
         core.store.triggers()?.into_iter().filter(|stored| !stored.is_on_cluster && stored.trigger.channel.is_none())
     {
         let Ok(schedule) = Schedule::new(&stored.trigger) else { continue };
+        if stored.settled_at.duration_since(now) > LONGEST_SETBACK {
+            core.store.rewind_trigger(&stored, now)?;
+        }
         next_times.extend(schedule.times_after(now).next());
         if let Some(time) = schedule.due(stored.settled_at, now)
             && !setup_of(core, &stored).is_ok_and(|setup| running::submitted::is_for_cluster(core, &setup))

@@ -45,6 +45,13 @@ impl Store {
         })
     }
 
+    /// Has it count from `now` again, after a clock that was far ahead has been put right.
+    pub fn rewind_trigger(&mut self, stored: &StoredTrigger, now: Timestamp) -> Result<(), Problem> {
+        let sql = "UPDATE workflow_triggers SET settled_at = ? WHERE workflow = ? AND schedule = ? AND settled_at = ?";
+        let values = (Time(now), stored.workflow.0, &stored.schedule, Time(stored.settled_at));
+        self.write(|_, database| execute(database, sql, values).map(drop))
+    }
+
     /// False if another process was first, or the trigger is off by now.
     pub fn claim_trigger(&mut self, stored: &StoredTrigger, time: Timestamp) -> Result<bool, Problem> {
         let sql = "UPDATE workflow_triggers SET settled_at = ?1, fired_at = ?1

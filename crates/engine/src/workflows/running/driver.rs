@@ -21,7 +21,7 @@ use super::{
     tasks,
 };
 use crate::{
-    core::{Core, Timer},
+    core::{Core, Timer, Timers},
     decide, saving,
 };
 
@@ -31,6 +31,22 @@ const SHOW_INTERVAL: Duration = Duration::from_millis(50);
 const RETRY_SAVING: Duration = Duration::from_secs(2);
 /// Timers stand still while the machine sleeps, so the clock is looked at this often while a run has a deadline.
 const LONGEST_SLEEP: Duration = Duration::from_secs(60);
+
+/// A run's own time. It follows the clock forward, as over a suspend, and keeps its pace when that is set back.
+struct Clock {
+    at: Timestamp,
+    read: Instant,
+}
+
+impl Clock {
+    fn at(at: Timestamp) -> Self {
+        Self { at, read: Instant::now() }
+    }
+
+    fn now(&self) -> Timestamp {
+        self.at.checked_add(self.read.elapsed()).unwrap_or(self.at).max(Timestamp::now())
+    }
+}
 
 pub struct Live {
     pub stored: StoredRun,
@@ -44,8 +60,8 @@ pub struct Live {
     /// They wait for `unsaved` to be stored.
     pub effects: Vec<Effect>,
     unsaved: Vec<Entry>,
-    /// The time of the latest entry, which a clock that is set back does not undercut.
-    clock: Timestamp,
+    clock: Clock,
+    /// By its own clock.
     wake: Option<Timestamp>,
     is_queued: bool,
     /// Why `unsaved` could not be stored.
@@ -65,7 +81,7 @@ impl Live {
             questions: HashMap::new(),
             effects: Vec::new(),
             unsaved: Vec::new(),
-            clock: Timestamp::now(),
+            clock: Clock::at(Timestamp::now()),
             wake: None,
             is_queued: false,
             stuck_on: None,
@@ -80,8 +96,8 @@ impl Live {
         if let Some(outbox) = &mut self.outbox {
             return outbox.add(event, self.replay.machine.state());
         }
-        self.clock = self.clock.max(Timestamp::now());
-        self.enter(Entry { at: self.clock, event });
+        self.clock = Clock::at(self.clock.now());
+        self.enter(Entry { at: self.clock.at, event });
     }
 
     pub fn enter(&mut self, entry: Entry) {
@@ -113,7 +129,7 @@ impl Live {
     }
 
     fn is_due(&self) -> bool {
-        self.next_wake().is_some_and(|wake| wake <= self.clock.max(Timestamp::now()))
+        self.next_wake().is_some_and(|wake| wake <= self.clock.now())
     }
 }
 
@@ -137,9 +153,6 @@ pub fn advance_soon(core: &mut Core, id: RunId) {
 
 pub fn advance(core: &mut Core, id: RunId) {
     let Some(mut live) = core.workflow_runs.live.remove(&id) else { return };
-    if let Some(wake) = live.wake.take() {
-        core.workflow_runs.wakes.remove(&(wake, id));
-    }
     let outcome = take_turn(core, &mut live).and_then(|()| {
         let (state, wake) = (live.state(), live.next_wake());
         let rests = state != RunState::Running && live.unsaved.is_empty() && !live.is_due();
@@ -151,11 +164,11 @@ pub fn advance(core: &mut Core, id: RunId) {
         Ok(None) => live.next_wake(),
         Err(problem) => {
             saving::report(core, Err(problem));
-            Timestamp::now().checked_add(RETRY_SAVING).ok()
+            live.clock.now().checked_add(RETRY_SAVING).ok()
         }
     };
     let goes_on = live.stuck_on.is_none() && (live.is_due() || !live.unsaved.is_empty());
-    live.wake.into_iter().filter(|_| !goes_on).for_each(|wake| wake_at(core, id, wake));
+    live.wake.into_iter().filter(|_| !goes_on).for_each(|wake| sleep(&mut core.timers, live.clock.now(), wake));
     live.outbox.iter().for_each(|outbox| submitted::send_soon(core, id, outbox));
     core.workflow_runs.live.insert(id, live);
     if core.workflow_runs.unshown.insert(id) {
@@ -261,12 +274,12 @@ fn rest(core: &mut Core, live: Live, ended: RunEvent) {
 
 pub fn wake_at(core: &mut Core, id: RunId, wake: Timestamp) {
     core.workflow_runs.wakes.insert((wake, id));
-    sleep_until(core, wake);
+    sleep(&mut core.timers, Timestamp::now(), wake);
 }
 
-fn sleep_until(core: &mut Core, wake: Timestamp) {
-    let wait = Duration::try_from(Timestamp::now().duration_until(wake)).unwrap_or_default();
-    core.timers.set(Timer::WorkflowRuns, wait.min(LONGEST_SLEEP));
+fn sleep(timers: &mut Timers, now: Timestamp, wake: Timestamp) {
+    let wait = Duration::try_from(now.duration_until(wake)).unwrap_or_default();
+    timers.set(Timer::WorkflowRuns, wait.min(LONGEST_SLEEP));
 }
 
 pub fn tick(core: &mut Core) {
@@ -281,8 +294,15 @@ pub fn tick(core: &mut Core) {
         }
     }
     if let Some(&(wake, _)) = core.workflow_runs.wakes.first() {
-        sleep_until(core, wake);
+        sleep(&mut core.timers, now, wake);
     }
+    let mut due = Vec::new();
+    for (id, live) in &mut core.workflow_runs.live {
+        let now = live.clock.now();
+        due.extend(live.wake.take_if(|wake| *wake <= now).map(|_| *id));
+        live.wake.into_iter().for_each(|wake| sleep(&mut core.timers, now, wake));
+    }
+    due.into_iter().for_each(|id| advance_soon(core, id));
     for id in mem::take(&mut core.workflow_runs.unshown) {
         // What is not stored yet could still be lost.
         if let Some(live) = core.workflow_runs.live.get(&id).filter(|live| live.stuck_on.is_none()) {
