@@ -1,6 +1,18 @@
-use anyhow::Context;
+use anyhow::{Context, Result};
+use clap::Subcommand;
+use plenum_protocol::{
+    Answered, Choice, Field, FileChange, Form, InboxCommand, InboxId, InboxItem, InboxProblem, InboxSource, RunCommand,
+    RunKind, Stance,
+};
+use serde_json::{Value, json};
 
 use super::ask;
+use crate::{
+    client::Client,
+    input::{self, WrongUsage},
+    output::{Output, local_time, notice, one_line, printable},
+    questions::{self, Keyboard, Prompted, WaitsForPerson},
+};
 
 const ROW_CHARACTERS: usize = 80;
 const LEFT_BEHIND: &str = "The workflow's step did not wait for this agent. An answer goes on with the agent in that \

@@ -1,8 +1,32 @@
 //! A live line to a server, over a program's pipes or over HTTP.
 
-use std::{error::Error, time::Duration};
+use std::{
+    env,
+    error::Error,
+    io,
+    path::Path,
+    process::{Command, Stdio},
+    sync::Arc,
+    time::Duration,
+};
 
-use rmcp::service::ClientServiceExt;
+use plenum_agents::WebOrigin;
+use plenum_platform::{family::Family, programs::SearchPath};
+use plenum_protocol::{McpProblem, Problem, Secret, address};
+use rmcp::{
+    RoleClient, ServiceError,
+    model::ProtocolVersion,
+    service::{ClientCacheConfig, ClientInitializeError, ClientLifecycleMode, ClientServiceExt, RunningService},
+    transport::{
+        AuthClient, StreamableHttpClientTransport,
+        async_rw::AsyncRwTransport,
+        streamable_http_client::{StreamableHttpClientTransportConfig, StreamableHttpError},
+    },
+};
+use tokio::{process::Child, task::JoinSet};
+use url::Url;
+
+use crate::{Definition, Keeper, definition::web_address, handler::Handler, oauth};
 
 const MAX_MESSAGE_MB: usize = 16;
 /// For last words, and for saving state.

@@ -117,7 +117,7 @@ fn newer_release(bytes: &[u8], feed_url: &Url) -> Result<Option<Release>, String
     let is = |written: &str, name| written.trim().eq_ignore_ascii_case(name);
     let mut file = files.into_iter().find(|file| is(&file.os, consts::OS) && is(&file.arch, consts::ARCH));
     if let Some(file) = &mut file {
-        let url = feed_url.join(&file.url).ok().and_then(|url| address(url.as_str()).ok());
+        let url = feed_url.join(&file.url).ok().and_then(|url| address::web_without_secret(url.as_str()).ok());
         file.url = url.ok_or("url: not an http or https address")?.into();
         if file.sha256.len() != 64 || !file.sha256.bytes().all(|digit| digit.is_ascii_hexdigit()) {
             return Err("sha256: not 64 hexadecimal digits".into());
