@@ -71,7 +71,7 @@ fn finding(value: &Value, is_roadmap: bool, text_of: &dyn Fn(&str) -> Option<Str
         return Err(format!("\"title\" is longer than {MAX_TITLE} characters"));
     }
     let criteria = value["done_when"].as_array().map_or(std::slice::from_ref(&value["done_when"]), Vec::as_slice);
-    let done_when: Vec<_> = criteria.iter().filter_map(filled).map(squeezed).collect();
+    let done_when: Vec<_> = criteria.iter().filter_map(filled).map(single_spaced).collect();
     if done_when.is_empty() {
         return Err("\"done_when\" must list at least one result to check".into());
     }
