@@ -18,7 +18,7 @@ use std::{
 
 use client::Client;
 use plenum_protocol::ChannelKind::*;
-use plenum_testing::{FakeModels, Reply, last_prompt};
+use plenum_testing::{FakeModels, Reply, bench, last_prompt};
 
 fn main() -> Result<(), Box<dyn Error>> {
     for kind in [Telegram, Discord, Slack, Feishu, Dingtalk] {
@@ -32,7 +32,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         let fake = client.open_channel(kind, "a/m");
         client.admit("1", false);
         let mut times = Vec::new();
-        for turn in 0..=200 {
+        for turn in 0..=bench::scaled(200) {
             let (prompt, began) = (format!("turn {turn}."), Instant::now());
             fake.say("1", &prompt);
             times.push(requests.recv()? - began);
@@ -41,9 +41,7 @@ fn main() -> Result<(), Box<dyn Error>> {
             thread::sleep(Duration::from_millis(10));
         }
         // The first turn waits for the connection.
-        times.remove(0);
-        times.sort();
-        println!("{kind}: median {:.1?}, 99th percentile {:.1?}", times[100], times[198]);
+        bench::report_spread(&kind.to_string(), "wait", times.split_off(1));
     }
     Ok(())
 }

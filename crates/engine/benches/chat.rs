@@ -11,7 +11,10 @@ use std::{error::Error, fs, time::Instant};
 
 use client::{Client, server};
 use plenum_protocol::*;
-use plenum_testing::Reply;
+use plenum_testing::{
+    Reply,
+    bench::{report, report_spread, scaled},
+};
 
 fn main() -> Result<(), Box<dyn Error>> {
     let text = "A sentence of some length. ".repeat(10);
@@ -21,28 +24,31 @@ fn main() -> Result<(), Box<dyn Error>> {
     let column = Column::new("a/m".into(), AgentSettings { context_tokens: Some(100), ..Default::default() });
     let send = |id, parent| ChatCommand::Send { id, column: column.clone(), parent, prompt: text.as_str().into() };
     let (id, mut parent) = (ConversationId::generate(), None);
-    for turn in 1..=1000 {
-        parent = client.finish(send(id, parent)).messages.last().map(|answer| answer.id);
-        if turn % 250 == 0 {
-            let status = fs::read_to_string("/proc/self/status").unwrap_or_default();
-            println!("turn {turn}: {}", status.lines().find(|line| line.starts_with("RssAnon")).unwrap_or("unknown"));
+    for turns in [250, 500, 750, 1000] {
+        for _ in 0..scaled(250) {
+            parent = client.finish(send(id, parent)).messages.last().map(|answer| answer.id);
+        }
+        let status = fs::read_to_string("/proc/self/status").unwrap_or_default();
+        if let Some(kilobytes) = status.split_whitespace().skip_while(|word| *word != "RssAnon:").nth(1) {
+            report(&format!("memory after {turns} turns, MB"), kilobytes.parse::<f64>()? / 1024.0);
         }
     }
 
     let Conversation { outline, messages } = client.get(ConversationCommand::Open { id });
     let (id, mut parent) = (ConversationId::generate(), None);
-    let copies = messages.iter().cycle().take(10_000).map(|message| {
+    let copies = messages.iter().cycle().take(2 * scaled(5000)).map(|message| {
         let copy = MessageId::generate();
         Message { id: copy, conversation: id, parent: parent.replace(copy), ..message.clone() }
     });
     let long = Conversation { outline: Outline { id, ..outline }, messages: copies.collect() };
     plenum_store::Store::open(&client.home())?.add_copy(&long)?;
+    let mut starts = Vec::new();
     for _ in 0..3 {
         let began = Instant::now();
         let run: Run = client.get(send(id, parent));
-        let started = began.elapsed();
+        starts.push(began.elapsed());
         client.ended(run.id);
-        println!("10,000 messages: started in {started:.0?}, answered in {:.0?}", began.elapsed());
     }
+    report_spread("a turn after 10,000 messages", "start", starts);
     Ok(())
 }

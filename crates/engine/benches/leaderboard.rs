@@ -15,9 +15,10 @@ use std::error::Error;
 use client::Client;
 use measuring::measure;
 use plenum_protocol::*;
+use plenum_testing::bench::scaled;
 
 const FILL: &str = "
-    WITH RECURSIVE numbers (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < 100000)
+    WITH RECURSIVE numbers (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < VOTES)
     INSERT INTO conversations (id, number, kind, title, updated_at, columns, pinned, archived)
     SELECT unhex(printf('%032x', n)), n, 'compare', 'Question ' || n, unixepoch() * 1000000000, '[]', 0, 1 FROM numbers;
     INSERT INTO tags SELECT id, 'topic ' || (number % 3) FROM conversations;
@@ -30,13 +31,12 @@ const FILL: &str = "
 fn main() -> Result<(), Box<dyn Error>> {
     let mut client = Client::new();
     client.history();
-    rusqlite::Connection::open(client.home().join(plenum_store::DATABASE_FILE))?.execute_batch(FILL)?;
-    for tag in [None, None, None, Some("topic 1".parse()?)] {
+    let fill = FILL.replace("VOTES", &scaled(100_000).to_string());
+    rusqlite::Connection::open(client.home().join(plenum_store::DATABASE_FILE))?.execute_batch(&fill)?;
+    for (scene, tag) in [("100,000 votes", None), ("again", None), ("by a tag", Some("topic 1".parse()?))] {
         let command =
             LeaderboardCommand::Rate { voters: Voters::People, filter: VoteFilter { tag, ..Default::default() } };
-        let (Leaderboard { duels, standings, .. }, took, longest_wait) = measure(&mut client, command)?;
-        let agents = standings.len();
-        println!("{duels} votes, {agents} agents: {took:.0?}. Other requests waited at most {longest_wait:.1?}");
+        assert!(measure::<Leaderboard>(scene, &mut client, command)?.duels > 0);
     }
     Ok(())
 }

@@ -15,20 +15,21 @@ use std::{error::Error, fs};
 use client::Client;
 use measuring::measure;
 use plenum_protocol::*;
+use plenum_testing::bench::scaled;
 
 fn main() -> Result<(), Box<dyn Error>> {
     let mut client = Client::new();
     client.history();
     let prompt = "Read the log, and say what went wrong first.\n".repeat(100);
-    for number in 0..2000 {
+    for number in 0..scaled(2000) {
         let folder = client.home().join(format!("skills/skill-{number}"));
         fs::create_dir_all(folder.join("scripts"))?;
         let head = format!("name: skill-{number}\ndescription: Reads the logs of service {number}, when it fails");
         fs::write(folder.join(Skill::MAIN), format!("---\n{head}\n---\n{prompt}"))?;
     }
-    for _ in 0..4 {
-        let (library, took, waited) = measure::<SkillLibrary>(&mut client, SkillCommand::List { ask_agents: false })?;
-        println!("{} skills: {took:.0?}. Other requests waited at most {waited:.1?}", library.skills.len());
+    for scene in ["listing 2,000 skills", "again", "a third time"] {
+        let library: SkillLibrary = measure(scene, &mut client, SkillCommand::List { ask_agents: false })?;
+        assert!(!library.skills.is_empty());
     }
     Ok(())
 }

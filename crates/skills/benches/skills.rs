@@ -4,11 +4,12 @@ use std::{error::Error, fs, hint::black_box, time::Instant};
 
 use plenum_protocol::{Skill, SkillShelf, SkillTemplate};
 use plenum_skills::{check, diff, library, scan, set_body, template};
+use plenum_testing::bench::{report_time, scaled};
 
 fn time<T>(name: &str, work: impl FnOnce() -> T) -> T {
     let began = Instant::now();
     let result = black_box(work());
-    println!("{name}: {:.1?}", began.elapsed());
+    report_time(name, began.elapsed());
     result
 }
 
@@ -19,14 +20,14 @@ fn main() -> Result<(), Box<dyn Error>> {
         Skill::new(set_body(sample.main(), &(0..lines).map(line).collect::<String>()))
     };
     let (root, usual) = (tempfile::tempdir()?, written(200, 1));
-    for index in 0..2000 {
+    for index in 0..scaled(2000) {
         let folder = root.path().join(format!("skill-{index}"));
         fs::create_dir(&folder)?;
         fs::write(folder.join(Skill::MAIN), usual.main())?;
     }
-    assert_eq!(time("list 2,000", || library::list(&[root.path().into()], &SkillShelf::Own)).skills.len(), 2000);
+    assert!(!time("list 2,000", || library::list(&[root.path().into()], &SkillShelf::Own)).skills.is_empty());
 
-    let (old, near, far) = (written(10_000, 10_000), written(10_000, 50), written(10_000, 1));
+    let [old, near, far] = [usize::MAX, 50, 1].map(|step| written(scaled(10_000), step));
     time("check", || check(&old, None));
     time("scan", || scan(&old));
     time("diff, one line in 50", || diff(&old, &near));

@@ -3,6 +3,7 @@
 //! Each listens on a free loopback port, answers one request a connection, and closes the port when dropped.
 
 mod a2a;
+pub mod bench;
 mod channels;
 mod fuzz;
 mod hercules;

@@ -11,6 +11,7 @@ use std::{
 
 use plenum_platform::sandbox::Sandbox;
 use plenum_protocol::{CallContext, RunId, Tool, ToolPlace};
+use plenum_testing::bench::{report, scaled};
 use plenum_tools::{Jail, Shell, Variables};
 use serde_json::{Value, json};
 
@@ -37,7 +38,7 @@ fn race(runs: usize, sides: [&dyn Fn() -> Outcome; 2]) -> Outcome<[f64; 2]> {
 fn main() -> Outcome {
     let scratch = tempfile::tempdir()?;
     let project = scratch.path().join("project");
-    for number in 0..20_000 {
+    for number in 0..scaled(20_000) {
         let folder = project.join(format!("part{}/module{}", number % 10, number % 200));
         fs::create_dir_all(&folder)?;
         let line = |line| format!("    let value_{line} = compute(input_{number}, {line})?;\n");
@@ -53,11 +54,8 @@ fn main() -> Outcome {
         [Jail::new(Some(sandbox), variables.clone())?, Jail::new(None, variables)?].map(|jail| Shell::with(jail, true));
     let run = |shell| call(shell, &project, json!({"command": "true"}));
     let [inside, outside] = race(101, [&|| run(&confined), &|| run(&free)])?;
-    println!(
-        "`true`: {inside:.1} ms under {}, {outside:.1} ms without, {:.1} ms to enter",
-        sandbox.name(),
-        inside - outside
-    );
+    report("`true` in the sandbox, ms", inside);
+    report("`true` without it, ms", outside);
 
     let (tree, [.., grep]) = (env::var_os("TREE").map_or(project, PathBuf::from), plenum_tools::reading());
     for pattern in ["input_19999, 7", r"(?i)\w+_1234, 1\d\)"] {
@@ -70,7 +68,8 @@ fn main() -> Outcome {
             Ok(command.status().map(drop)?)
         };
         let [own, peer] = race(11, [&|| call(&*grep, &tree, json!({"pattern": pattern})), &ripgrep])?;
-        println!("grep {pattern}: {own:.0} ms, ripgrep {peer:.0} ms, {:.2}x", own / peer);
+        report(&format!("grep {pattern}: Plenum, ms"), own);
+        report(&format!("grep {pattern}: ripgrep, ms"), peer);
     }
     Ok(())
 }

@@ -1,10 +1,14 @@
 //! Prints what a frame costs, tessellation included, for short and long answers, pastes and chats.
 
+#[path = "shared/frame.rs"]
+mod frame;
+
 use std::collections::HashMap;
 use std::hint::black_box;
 use std::time::{Duration, Instant};
 
-use egui::{Context, Pos2, RawInput, Rect, ScrollArea, Ui, vec2};
+use egui::{Context, ScrollArea, Ui};
+use plenum_testing::bench::{report_spread, report_time, scaled};
 use plenum_widgets::list::Feed;
 use plenum_widgets::markdown::{Look, Markdown};
 use plenum_widgets::theme;
@@ -25,13 +29,15 @@ const MATHS: &str = "Step @: with $x_{@}^2 + \\alpha$ and \\(\\sqrt{n}\\) known,
 const LOOK: Look = Look { copy_code: "Copy", copied: "Copied", streaming: false, muted: false };
 
 /// A name, an opening, and a unit that is repeated with its number in place of `@`.
-const SHAPES: [(&str, &str, &str); 6] = [
+const SHAPES: [(&str, &str, &str); 8] = [
     ("essay", "", ESSAY),
     ("maths", "", MATHS),
     ("listing", "```rust\n", "let value_@ = cache.get(&key).map(|entry| entry.size + @);\n"),
     ("list", "", "- Entry **@** stays while the working set fits\n"),
     ("table", "| Policy | Hits | Note |\n|-|-:|-|\n", "| LRU | @ | Keeps `recent` keys |\n"),
     ("paragraph", "", "Sentence @ has a **bold** word and goes on for a while. "),
+    ("Chinese", "", "第@句：缓存用**内存**换取延迟，每次查找都先检查热层。"),
+    ("one line of code", "```json\n", "{\"key_@\":[1,2,3]},"),
 ];
 
 struct Window {
@@ -40,12 +46,7 @@ struct Window {
 }
 
 fn time_frame(ctx: &Context, width: f32, draw: impl FnMut(&mut Ui)) -> Duration {
-    let started = Instant::now();
-    let screen_rect = Some(Rect::from_min_size(Pos2::ZERO, vec2(width, COLUMN_HEIGHT)));
-    let mut output = ctx.run_ui(RawInput { screen_rect, ..RawInput::default() }, draw);
-    output.textures_delta.clear();
-    black_box(ctx.tessellate(output.shapes, output.pixels_per_point));
-    started.elapsed()
+    frame::time_frame(ctx, [width, COLUMN_HEIGHT], Vec::new(), draw).0
 }
 
 impl Window {
@@ -63,37 +64,33 @@ impl Window {
     }
 }
 
-fn median_and_worst(frames: impl Iterator<Item = Duration>) -> String {
-    let mut micros: Vec<_> = frames.map(|cost| cost.as_micros()).collect();
-    micros.sort_unstable();
-    format!("{:>6} /{:>6}", micros[micros.len() / 2], micros[micros.len() - 1])
-}
-
 fn measure((name, opening, unit): (&str, &str, &str), bytes: usize, column_count: usize, read: fn(&str) -> Markdown) {
+    let (scene, bytes) = (format!("{column_count} x {} KB of {name}", bytes / 1000), scaled(bytes));
     let units = (0..=(bytes + FRAMES * BYTES_PER_FRAME) / (unit.len() - 2)).map(|n| unit.replace('@', &n.to_string()));
     let text: String = [opening.to_owned()].into_iter().chain(units).collect();
-    let (known, coming) = text.split_at(bytes);
+    let (known, coming) = text.split_at(text.floor_char_boundary(bytes));
     let columns = |text| (0..column_count).map(|_| read(text)).collect();
 
     // An earlier answer has put the glyphs into the atlas, as in any window that has been open for a moment.
-    let mut window = Window { ctx: Context::default(), columns: columns(&text[..2000]) };
+    let mut window = Window { ctx: Context::default(), columns: columns(&text[..text.floor_char_boundary(2000)]) };
     theme::install(&window.ctx);
     (0..5).for_each(|_| _ = window.frame(COLUMN_WIDTH, ""));
 
     let started = Instant::now();
     window.columns = columns(known);
-    let read_micros = started.elapsed().as_micros();
-    let first = median_and_worst((0..5).map(|_| window.frame(COLUMN_WIDTH, "")));
-    let pieces = (0..FRAMES).map(|frame| &coming[frame * BYTES_PER_FRAME..][..BYTES_PER_FRAME]);
-    let streaming = median_and_worst(pieces.map(|more| window.frame(COLUMN_WIDTH, more)));
-    let still = median_and_worst((0..FRAMES).map(|_| window.frame(COLUMN_WIDTH, "")));
-    let resizing = median_and_worst((0..FRAMES).map(|frame| window.frame(COLUMN_WIDTH + frame as f32, "")));
-    let kilobytes = bytes / 1000;
-    println!("{column_count} x {name:<10}{kilobytes:>5}{read_micros:>8}  {first}  {streaming}  {still}  {resizing}");
+    report_time(&format!("{scene}: to read"), started.elapsed());
+    report_time(&format!("{scene}: to show"), (0..5).map(|_| window.frame(COLUMN_WIDTH, "")).sum());
+    let edge = |frame: usize| coming.floor_char_boundary(frame * BYTES_PER_FRAME);
+    let pieces = (0..FRAMES).map(|frame| &coming[edge(frame)..edge(frame + 1)]);
+    report_spread(&format!("{scene}, streaming"), "frame", pieces.map(|more| window.frame(COLUMN_WIDTH, more)));
+    report_spread(&format!("{scene}, still"), "frame", (0..FRAMES).map(|_| window.frame(COLUMN_WIDTH, "")));
+    let resizing = (0..FRAMES).map(|frame| window.frame(COLUMN_WIDTH + frame as f32, ""));
+    report_spread(&format!("{scene}, resizing"), "frame", resizing);
 }
 
 /// Messages are read when they are first drawn, as a chat does.
 fn measure_feed(count: usize) {
+    let (scene, count) = (format!("feed of {count} messages"), scaled(count));
     let (ctx, mut feed, mut messages) = (Context::default(), Feed::default(), HashMap::new());
     theme::install(&ctx);
     time_frame(&ctx, COLUMN_WIDTH, |ui| _ = Markdown::new(ESSAY).show(ui, &LOOK));
@@ -112,24 +109,22 @@ fn measure_feed(count: usize) {
             );
         })
     };
-    let first = median_and_worst((0..5).map(|_| frame(0.0)));
-    let [still, paging] = [0.0, -1.0].map(|pages| median_and_worst((0..FRAMES).map(|_| frame(pages))));
-    println!("feed{count:>23}  {first}  {still}  {paging}");
+    report_time(&format!("{scene}: to show"), (0..5).map(|_| frame(0.0)).sum());
+    for (doing, pages) in [("still", 0.0), ("paging up", -1.0)] {
+        report_spread(&format!("{scene}, {doing}"), "frame", (0..FRAMES).map(|_| frame(pages)));
+    }
 }
 
 fn measure_find() {
-    let mut paste = Markdown::plain(&"A line of a file that was pasted in\n".repeat(20_000));
-    let [new, repeated] = [(); 2].map(|()| {
+    let mut paste = Markdown::plain(&"A line of a file that was pasted in\n".repeat(scaled(20_000)));
+    for needle in ["a new needle", "the same again"] {
         let started = Instant::now();
         black_box(paste.find("Pasted"));
-        started.elapsed().as_micros()
-    });
-    println!("\nfind in 20,000 lines: {new} for a new needle, {repeated} for the same again");
+        report_time(&format!("finding {needle} in 20,000 lines"), started.elapsed());
+    }
 }
 
 fn main() {
-    println!("Microseconds: to read the text once, then median / worst per frame");
-    println!("{:>19}{:>8}{:>16}{:>16}{:>16}{:>16}", "KB", "read", "first shown", "streaming", "still", "resizing");
     for shape in SHAPES {
         for bytes in [3_000, 300_000] {
             measure(shape, bytes, 1, Markdown::new);
@@ -138,7 +133,6 @@ fn main() {
     measure(SHAPES[0], 3_000, 6, Markdown::new);
     measure(("plain", "", "Line @ of a file that was pasted in\n"), 800_000, 1, Markdown::plain);
     measure(("plain line", "", "word@, "), 2_000_000, 1, Markdown::plain);
-    println!("\n{:>27}{:>16}{:>16}{:>16}", "messages", "first shown", "still", "paging up");
     [100, 10_000, 100_000].into_iter().for_each(measure_feed);
     measure_find();
 }

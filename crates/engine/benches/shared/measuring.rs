@@ -5,14 +5,16 @@ use std::{
 };
 
 use plenum_protocol::*;
+use plenum_testing::bench::report_time;
 
 use crate::client::Client;
 
-/// The reply, how long it took, and the longest that another request waited meanwhile.
+/// Reports how long the reply takes, and the longest that another request waited meanwhile.
 pub fn measure<T: FromReply>(
+    scene: &str,
     client: &mut Client,
     command: impl Into<Command>,
-) -> Result<(T, Duration, Duration), Box<dyn Error>> {
+) -> Result<T, Box<dyn Error>> {
     let (sender, replies) = mpsc::channel();
     let link = client.engine.connect(Role::System, Box::new(move |event| drop(sender.send((Instant::now(), event)))));
     let (began, mut longest_wait) = (Instant::now(), Duration::ZERO);
@@ -22,7 +24,9 @@ pub fn measure<T: FromReply>(
         client.get::<Preferences>(SettingsCommand::Preferences);
         longest_wait = asked.elapsed().max(longest_wait);
         if let Ok((ended, Event::Reply { result, .. })) = replies.recv_timeout(Duration::from_millis(5)) {
-            return Ok((T::from_reply(result?).ok_or("another reply")?, ended - began, longest_wait));
+            report_time(&format!("{scene}: time"), ended - began);
+            report_time(&format!("{scene}: longest wait of another request"), longest_wait);
+            return Ok(T::from_reply(result?).ok_or("another reply")?);
         }
     }
 }
