@@ -14,9 +14,11 @@ pub mod leaderboard;
 pub mod mcp;
 pub mod memory;
 pub mod mesh;
+mod pages;
 pub mod settings;
 pub mod skill;
 pub mod start_page;
+mod tab;
 pub mod talk;
 pub mod task;
 pub mod terminal;
@@ -25,97 +27,16 @@ pub mod workflow;
 
 use std::collections::HashMap;
 
-use egui::{Align, Align2, Layout, Rect, ScrollArea, Sense, Ui, Vec2, vec2};
+use egui::Ui;
 use plenum_protocol::{Column, ConversationId, RunKind};
-use plenum_widgets::{
-    canvas::ZoomWords,
-    controls::{Type, region, text},
-    fonts, icons,
-    theme::{Palette, space},
-};
-use serde::{Deserialize, Serialize};
+use plenum_widgets::canvas::ZoomWords;
 
 use self::{chat::ChatPanel, compare::ComparePanel, settings::SettingsPanel, talk::Talk, welcome::WelcomePanel};
+pub use self::{
+    pages::{filling, loading_page, notice_page, page, retry_page},
+    tab::Tab,
+};
 use crate::{shared::Shared, shell::dock::Dock};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Tab {
-    Welcome,
-    Compare(ConversationId),
-    Chat(ConversationId),
-    Agent(plenum_protocol::ConnectionId),
-    Workflows,
-    Workflow(plenum_protocol::WorkflowId),
-    Skill(skill::SkillTab),
-    Skills,
-    /// Lists across projects, or the way to the first project.
-    Tasks,
-    Board(plenum_protocol::ProjectId),
-    Roadmap(plenum_protocol::ProjectId),
-    Task(plenum_protocol::TaskId),
-    Assistants,
-    Terminal(terminal::TerminalId),
-    Activity,
-    Inbox,
-    Leaderboard,
-    Mcp,
-    Memory,
-    Artifacts,
-    Mesh,
-    Evaluations,
-    Settings,
-}
-
-impl Tab {
-    /// The tab that shows a conversation of this kind.
-    pub fn of(kind: RunKind, id: ConversationId) -> Self {
-        match kind {
-            RunKind::Chat => Self::Chat(id),
-            RunKind::Compare => Self::Compare(id),
-            RunKind::Evaluation => Self::Evaluations,
-            RunKind::Workflow | RunKind::Task => Self::Activity,
-        }
-    }
-
-    pub fn icon(self) -> &'static str {
-        match self {
-            Self::Welcome => icons::HAND_WAVING,
-            Self::Compare(_) => icons::COLUMNS,
-            Self::Chat(_) => icons::CHAT_CIRCLE,
-            Self::Agent(_) => icons::ROBOT,
-            Self::Workflows | Self::Workflow(_) => icons::FLOW_ARROW,
-            Self::Skill(_) => icons::PUZZLE_PIECE,
-            Self::Skills => icons::PUZZLE_PIECE,
-            Self::Tasks | Self::Board(_) => icons::KANBAN,
-            Self::Roadmap(_) => icons::MAP_TRIFOLD,
-            Self::Task(_) => icons::CHECK_SQUARE,
-            Self::Terminal(_) => icons::TERMINAL_WINDOW,
-            Self::Mcp => icons::PLUGS_CONNECTED,
-            Self::Assistants => icons::SPARKLE,
-            Self::Mesh => icons::GRAPH,
-            Self::Inbox => icons::TRAY,
-            Self::Leaderboard => icons::TROPHY,
-            Self::Memory => icons::BRAIN,
-            Self::Artifacts => icons::FILES,
-            Self::Evaluations => icons::TABLE,
-            Self::Activity => icons::PULSE,
-            Self::Settings => icons::GEAR_SIX,
-        }
-    }
-
-    pub fn is_about_workflows(self) -> bool {
-        matches!(self, Self::Workflows | Self::Workflow(_))
-    }
-
-    pub fn workflow(self) -> Option<plenum_protocol::WorkflowId> {
-        if let Self::Workflow(id) = self { Some(id) } else { None }
-    }
-
-    pub fn conversation(self) -> Option<ConversationId> {
-        if let Self::Compare(id) | Self::Chat(id) = self { Some(id) } else { None }
-    }
-}
 
 #[derive(Default)]
 pub struct Panels {
@@ -278,37 +199,4 @@ pub fn zoom_words() -> ZoomWords {
         actual_size: t!("action-zoom-reset"),
         fit: t!("explorer-fit"),
     }
-}
-
-/// A scrolling page whose content is centred and no wider than `width`.
-pub fn page(ui: &mut Ui, width: f32, top: f32, content: impl FnOnce(&mut Ui)) {
-    ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
-        let margin = ((ui.available_width() - width) / 2.0).max(space::L).round();
-        let rect = ui.available_rect_before_wrap().shrink2(vec2(margin, 0.0)).translate(vec2(0.0, top));
-        let mut column = region(ui, rect, Layout::top_down(Align::Min));
-        content(&mut column);
-        ui.advance_cursor_after_rect(column.min_rect().expand2(vec2(0.0, space::XL.min(top))));
-    });
-}
-
-/// Fills an empty or broken place with what is so, and the next step.
-pub fn notice_page(ui: &mut Ui, icon: &str, title: &str, detail: &str, next_step: impl FnOnce(&mut Ui)) {
-    let room = ui.available_rect_before_wrap();
-    let rect = Rect::from_center_size(room.center(), vec2(460.0, 190.0).min(room.size() - Vec2::splat(space::L)));
-    let ui = &mut region(ui, rect, Layout::top_down(Align::Center));
-    let (place, _) = ui.allocate_exact_size(Vec2::splat(40.0), Sense::hover());
-    ui.painter().text(place.center(), Align2::CENTER_CENTER, icon, fonts::icon(32.0), Palette::of(ui).text_faint);
-    text(ui, Type::Title, title);
-    text(ui, Type::Muted, detail);
-    ui.add_space(space::XS);
-    next_step(ui);
-}
-
-/// A child with all the room that is left, whose content cannot resize the panel around it.
-fn filling(ui: &mut Ui) -> Ui {
-    let rect = ui.available_rect_before_wrap();
-    let mut part = region(ui, rect, Layout::top_down(Align::Min));
-    part.shrink_clip_rect(rect);
-    ui.advance_cursor_after_rect(rect);
-    part
 }

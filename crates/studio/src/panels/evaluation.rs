@@ -23,9 +23,9 @@ use super::{
         cursor::{Cursor, List},
         words::{cell, number_cell},
     },
-    notice_page,
+    notice_page, retry_page,
 };
-use crate::{Studio, action::Action, dialogs::Flow, format, i18n, shared::Shared};
+use crate::{Studio, action::Action, dialogs::Flow, format, shared::Shared};
 
 const PAGE_EVALUATIONS: u32 = 500;
 const ROW_HEIGHT: f32 = 36.0;
@@ -129,11 +129,9 @@ impl EvaluationPanel {
         match (loaded, count) {
             (None, _) => {}
             (Some(Err(problem)), _) => {
-                notice_page(ui, icons::WARNING, &t!("evaluations-unreadable"), &i18n::cause(&problem), |ui| {
-                    if Button::outlined(&t!("retry")).clicked(ui) {
-                        Evaluations::load(shared, None);
-                    }
-                });
+                if retry_page(ui, &t!("evaluations-unreadable"), &problem) {
+                    Evaluations::load(shared, None);
+                }
             }
             (_, 0) => notice_page(ui, icons::TABLE, &t!("evaluations-none"), &t!("evaluations-none-detail"), new_ui),
             _ => drop(card(ui).inner_margin(space::XS).show(ui, |ui| {

@@ -15,8 +15,8 @@ use plenum_widgets::{
 };
 
 use self::{matrix::Matrix, trade_off::Measure};
-use super::{activity::cursor::scrolling_page, notice_page};
-use crate::{action::Action, format, i18n, link::Pending, shared::Shared};
+use super::{activity::cursor::scrolling_page, notice_page, retry_page};
+use crate::{action::Action, format, link::Pending, shared::Shared};
 
 const PERIODS_DAYS: [Option<u16>; 6] = [None, Some(1), Some(7), Some(30), Some(90), Some(365)];
 /// Narrower than this, what stands side by side goes one above another.
@@ -101,9 +101,9 @@ impl LeaderboardPanel {
         match &self.board {
             None => drop(line(ui, Type::Faint, t!("leaderboard-loading"))),
             Some(Err(problem)) => {
-                notice_page(ui, icons::WARNING, &t!("leaderboard-unreadable"), &i18n::cause(problem), |ui| {
-                    self.asked.take_if(|_| Button::outlined(&t!("retry")).clicked(ui));
-                });
+                if retry_page(ui, &t!("leaderboard-unreadable"), problem) {
+                    self.asked = None;
+                }
             }
             Some(Ok(board)) if board.standings.is_empty() => empty_ui(ui, shared, board, &mut self.choice),
             Some(Ok(board)) => scrolling_page(ui, &t!("leaderboard-page"), Id::new("leaderboard"), false, |ui| {

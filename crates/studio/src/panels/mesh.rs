@@ -15,14 +15,14 @@ mod words;
 use egui::{Align, Layout, Rect, Ui};
 use plenum_protocol::{Mesh, MeshCommand, MeshEvent, Problem};
 use plenum_widgets::{
-    controls::{Button, Type, line, region},
+    controls::{Button, region},
     icons,
-    theme::{Palette, space},
+    theme::Palette,
 };
 
 use self::{details::Details, drawer::Drawer, explorer::Explorer};
-use super::notice_page;
-use crate::{action::Action, i18n, shared::Shared};
+use super::{loading_page, notice_page, retry_page};
+use crate::{action::Action, shared::Shared};
 
 const DETAILS_WIDTH: f32 = 320.0;
 /// Narrower than this, the details go under the graph, and only while something is selected.
@@ -83,15 +83,12 @@ impl MeshPanel {
         match &self.watch {
             Watch::Off => self.start_watching(shared),
             Watch::Starting => {
-                let ui = &mut region(ui, ui.max_rect().shrink(space::L), Layout::top_down(Align::Min));
-                line(ui, Type::Faint, t!("explorer-loading"));
+                loading_page(ui, t!("explorer-loading"));
             }
             Watch::Failed(problem) => {
-                notice_page(ui, icons::WARNING, &t!("activity-unreadable"), &i18n::cause(problem), |ui| {
-                    if Button::outlined(&t!("retry")).clicked(ui) {
-                        self.start_watching(shared);
-                    }
-                });
+                if retry_page(ui, &t!("activity-unreadable"), problem) {
+                    self.start_watching(shared);
+                }
             }
             Watch::On | Watch::Renewing if self.explorer.mesh.nodes.is_empty() => {
                 notice_page(ui, icons::GRAPH, &t!("explorer-empty"), &t!("explorer-empty-detail"), |ui| {

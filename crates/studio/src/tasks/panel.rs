@@ -19,8 +19,8 @@ use super::{
 };
 use crate::{
     action::Action,
-    format, i18n,
-    panels::{activity::cursor::Cursor, notice_page},
+    format,
+    panels::{activity::cursor::Cursor, notice_page, retry_page},
     shared::Shared,
 };
 
@@ -59,9 +59,9 @@ impl Boards {
         let tasks = &shared.mirror.tasks;
         match &tasks.loading {
             Loading::Failed(problem) => {
-                notice_page(ui, icons::WARNING, &t!("board-unreadable"), &i18n::cause(problem), |ui| {
-                    Button::outlined(&t!("retry")).clicked(ui).then(|| shared.mirror.tasks.outdate());
-                })
+                if retry_page(ui, &t!("board-unreadable"), problem) {
+                    shared.mirror.tasks.outdate();
+                }
             }
             Loading::Done if tasks.board.projects.is_empty() => {
                 notice_page(ui, icons::KANBAN, &t!("board-no-projects"), &t!("board-no-projects-detail"), |ui| {

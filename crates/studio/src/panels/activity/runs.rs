@@ -15,7 +15,12 @@ use super::{
     cursor::{Cursor, List},
     words::{self, cell, number_cell},
 };
-use crate::{action::Action, format, i18n, panels::notice_page, shared::Shared};
+use crate::{
+    action::Action,
+    format, i18n,
+    panels::{notice_page, retry_page},
+    shared::Shared,
+};
 
 const PAGE_RUNS: u32 = 200;
 /// The next page is asked for when a row this near the end is shown.
@@ -108,11 +113,9 @@ impl Runs {
         let (mut wants_more, mut opened) = (self.runs.as_ref().is_none_or(Vec::is_empty), None);
         match (&self.more, self.runs.as_deref()) {
             (More::Failed(problem), _) => {
-                notice_page(ui, icons::WARNING, &t!("activity-unreadable"), &i18n::cause(problem), |ui| {
-                    if Button::outlined(&t!("retry")).clicked(ui) {
-                        *self = Self::default();
-                    }
-                });
+                if retry_page(ui, &t!("activity-unreadable"), problem) {
+                    *self = Self::default();
+                }
             }
             (_, None) => {}
             (_, Some([])) => {

@@ -5,19 +5,14 @@ use std::{
     collections::{HashMap, HashSet},
 };
 
-use egui::{Align, Context, Layout, Ui};
+use egui::{Context, Ui};
 use plenum_protocol::{OpenedSkill, Problem, SkillCommand, SkillEvent, SkillKey};
-use plenum_widgets::{
-    controls::{Button, Type, line, region},
-    icons,
-    theme::space,
-};
 use serde::{Deserialize, Deserializer, Serialize};
 
 use super::SkillPanel;
 use crate::{
-    Studio, i18n,
-    panels::{Tab, notice_page},
+    Studio,
+    panels::{Tab, loading_page, retry_page},
     shared::Shared,
     shell::dock::Dock,
 };
@@ -111,12 +106,11 @@ impl SkillEditors {
         if let Some(panel) = self.open.get_mut(tab.key()) {
             panel.show(ui, shared);
         } else if let Some(Some(problem)) = self.loading.get(&tab) {
-            notice_page(ui, icons::WARNING, &t!("skill-editor-unreadable"), &i18n::cause(problem), |ui| {
-                Button::outlined(&t!("retry")).clicked(ui).then(|| self.loading.remove(&tab));
-            });
+            if retry_page(ui, &t!("skill-editor-unreadable"), problem) {
+                self.loading.remove(&tab);
+            }
         } else {
-            let ui = &mut region(ui, ui.max_rect().shrink(space::L), Layout::top_down(Align::Min));
-            line(ui, Type::Faint, t!("skill-editor-loading"));
+            loading_page(ui, t!("skill-editor-loading"));
         }
     }
 

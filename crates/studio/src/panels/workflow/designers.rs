@@ -2,18 +2,12 @@
 
 use std::collections::HashMap;
 
-use egui::{Align, Context, Layout, Ui};
+use egui::{Context, Ui};
 use plenum_protocol::{Problem, SavedWorkflow, WorkflowCommand, WorkflowEvent, WorkflowId};
-use plenum_widgets::{
-    controls::{Button, Type, line, region},
-    icons,
-    theme::space,
-};
 
 use super::{WorkflowPanel, autosave};
 use crate::{
-    i18n,
-    panels::{Tab, notice_page},
+    panels::{Tab, loading_page, retry_page},
     shared::Shared,
     shell::dock::Dock,
 };
@@ -71,14 +65,11 @@ impl Designers {
         if let Some(panel) = self.open.get_mut(&id) {
             panel.show(ui, shared);
         } else if let Some(Some(problem)) = self.loading.get(&id) {
-            notice_page(ui, icons::WARNING, &t!("designer-unreadable"), &i18n::cause(problem), |ui| {
-                if Button::outlined(&t!("retry")).clicked(ui) {
-                    self.loading.remove(&id);
-                }
-            });
+            if retry_page(ui, &t!("designer-unreadable"), problem) {
+                self.loading.remove(&id);
+            }
         } else {
-            let ui = &mut region(ui, ui.max_rect().shrink(space::L), Layout::top_down(Align::Min));
-            line(ui, Type::Faint, t!("designer-loading"));
+            loading_page(ui, t!("designer-loading"));
         }
     }
 
