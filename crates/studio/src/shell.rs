@@ -1,5 +1,6 @@
 //! What surrounds the panels.
 
+mod agent_rows;
 pub mod dock;
 pub mod dock_view;
 pub mod handles;
