@@ -19,6 +19,9 @@ use crate::{download, remote};
 
 const PAGE_SIZE: usize = 100;
 
+/// Boxed, so that a session is compiled once and not for each command.
+type Work<'a> = Box<dyn FnOnce(&mut Client) -> Result<()> + 'a>;
+
 /// Runs `work` between the start of an engine and its end, which saves what is left.
 pub fn with_engine(work: impl FnOnce(&Arc<Engine>) -> Result<()>) -> Result<()> {
     if remote::chosen().is_some() {
@@ -31,6 +34,10 @@ pub fn with_engine(work: impl FnOnce(&Arc<Engine>) -> Result<()>) -> Result<()> 
         (Ok(()), Err(unsaved)) => bail!("not saved: {unsaved}"),
         (Err(error), Err(unsaved)) => bail!("{error:#}\nAlso, not saved: {unsaved}"),
     }
+}
+
+pub fn expected<T: FromReply>(reply: Reply) -> Result<T> {
+    T::from_reply(reply).context("the engine gave the wrong kind of reply")
 }
 
 pub enum Signal {
@@ -58,6 +65,10 @@ pub struct Client {
 
 impl Client {
     pub fn session(work: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
+        Self::serve(Box::new(work))
+    }
+
+    fn serve(work: Work) -> Result<()> {
         if let Some(remote) = remote::chosen() {
             return work(&mut Self::new(|sink| plenum_remote::connect(remote.clone(), sink)));
         }
@@ -105,10 +116,13 @@ impl Client {
 
     /// A built-in model that the command names is downloaded first.
     pub fn request<T: FromReply>(&mut self, command: impl Into<Command>) -> Result<T> {
-        let mut command = command.into();
+        expected(self.ask(command.into())?)
+    }
+
+    fn ask(&mut self, mut command: Command) -> Result<Reply> {
         download::prepare(&mut command, self)?;
         let id = self.send(command);
-        self.reply(id, |_| Ok(()))
+        self.wait_for(id, &mut |_| Ok(()))
     }
 
     pub fn send(&mut self, command: impl Into<Command>) -> RequestId {
@@ -120,6 +134,10 @@ impl Client {
 
     /// Waits for the reply to `id`. Events before it are shown to `watch`, and stay for [`Self::next`].
     pub fn reply<T: FromReply>(&mut self, id: RequestId, mut watch: impl FnMut(&Event) -> Result<()>) -> Result<T> {
+        expected(self.wait_for(id, &mut watch)?)
+    }
+
+    fn wait_for(&mut self, id: RequestId, watch: &mut dyn FnMut(&Event) -> Result<()>) -> Result<Reply> {
         let mut earlier = std::mem::take(&mut self.backlog);
         loop {
             let signal = earlier.pop_front().map_or_else(|| self.signals.recv(), Ok)?;
@@ -133,7 +151,7 @@ impl Client {
                     if let Ok(Reply::Conversation(read)) = &result {
                         self.seated.extend(read.outline.columns.iter().map(|column| column.agent.clone()));
                     }
-                    return T::from_reply(result?).context("the engine gave the wrong kind of reply");
+                    return Ok(result?);
                 }
                 _ => watch(&event)?,
             }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 use clap::{Args, Subcommand};
 use plenum_protocol::{
     Command, ConversationId, Event, Form, FromReply, InboxCommand, InboxEvent, InboxItem, SpecialistCommand, Stance,
@@ -11,7 +11,7 @@ use plenum_protocol::{
 use serde_json::json;
 
 use crate::{
-    client::{Client, Signal},
+    client::{Client, Signal, expected},
     commands::task,
     input,
     output::{Output, notice, one_line},
@@ -62,7 +62,7 @@ pub fn consult<T: FromReply>(client: &mut Client, command: impl FnOnce(Conversat
             Some(Signal::Event(event)) => match *event {
                 Event::Inbox(InboxEvent::Asked(item)) if item.conversation == Some(chat) => attend(&item, client)?,
                 Event::Reply { request, result } if request == id => {
-                    return T::from_reply(result?).context("the engine gave the wrong kind of reply");
+                    return expected(result?);
                 }
                 _ => {}
             },

@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 use clap::{Args, Subcommand};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use plenum_protocol::{
@@ -11,7 +11,7 @@ use plenum_protocol::{
 use serde_json::json;
 
 use crate::{
-    client::{Client, Signal},
+    client::{Client, Signal, expected},
     download, input,
     output::{Output, notice, one_line, printable},
 };
@@ -187,7 +187,7 @@ fn index(project: String, client: &mut Client, output: &Output) -> Result<()> {
         }
     };
     drop(bar);
-    let coverage = Coverage::from_reply(reply?).context("the engine gave the wrong kind of reply")?;
+    let coverage: Coverage = expected(reply?)?;
     tell_gaps(coverage);
     output.confirm(&json!(coverage), format_args!("Indexed {} passages in {} files", coverage.passages, coverage.files))
 }

@@ -13,7 +13,7 @@ use serde_json::json;
 use super::{naming, push, text};
 use crate::{
     client::Client,
-    commands::hercules::request,
+    commands::{agent::connections, hercules::request},
     input::{self, WrongUsage},
     output::{Output, aside, one_line, printable, table},
 };
@@ -94,7 +94,7 @@ pub fn perform(action: Action, client: &mut Client, output: &Output) -> Result<(
             report_standing(&skill, &request(RollBack { connection, id }, client)?, output)
         }
         Action::Sandbox { agent, file, language } => {
-            let (connection, code) = (push::agent_id(&agent, &naming::agents(client)?)?, code(file)?);
+            let (connection, code) = (push::agent_id(&agent, &connections(client)?)?, code(file)?);
             report_run(&request(RunCode { key: None, connection, code, language }, client)?, output)
         }
     }

@@ -17,6 +17,7 @@ use super::{
 };
 use crate::{
     client::Client,
+    commands::agent::connections,
     download, input,
     output::{Output, local_time, notice},
 };
@@ -90,7 +91,7 @@ pub fn perform(action: Action, client: &mut Client, output: &Output) -> Result<(
         }
         Action::Versions { skill } => {
             let (versions, agents) =
-                (versions(&naming::find_even_if_removed(&skill, client)?, client)?, naming::agents(client)?);
+                (versions(&naming::find_even_if_removed(&skill, client)?, client)?, connections(client)?);
             let name = |version: &SkillVersion| match version.revision {
                 SkillRevision::Local(number) => number.to_string(),
                 SkillRevision::Agent { connection, version } => {

@@ -15,6 +15,7 @@ use super::{
 };
 use crate::{
     client::Client,
+    commands::agent::connections,
     input,
     output::{Output, local_time, notice, printable},
 };
@@ -189,7 +190,7 @@ fn has_words(name: &str, description: &str, words: &[String]) -> bool {
 
 fn list(words: &[String], ask_agents: bool, client: &mut Client, output: &Output) -> Result<()> {
     let SkillLibrary { mut skills, projects, failures } = client.request(SkillCommand::List { ask_agents })?;
-    let agents = naming::agents(client)?;
+    let agents = connections(client)?;
     for (shelf, problem) in failures {
         notice(format_args!("warning: {}: {problem}", shelf_name(&shelf, &agents)));
     }

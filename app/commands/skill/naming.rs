@@ -6,12 +6,12 @@ use anyhow::{Context, Result};
 use clap::{Args, ValueHint};
 use plenum_platform::folder::Folder;
 use plenum_protocol::{
-    Connection, ConnectionCommand, ConnectionId, Health, OpenedSkill, Problem, Skill, SkillCommand, SkillKey,
-    SkillLibrary, SkillPreview, SkillProblem, SkillProject, SkillRevision, SkillShelf, SkillSummary,
+    ConnectionId, OpenedSkill, Problem, Skill, SkillCommand, SkillKey, SkillLibrary, SkillPreview, SkillProblem,
+    SkillProject, SkillRevision, SkillShelf, SkillSummary,
 };
 use plenum_skills::removed::{self, Removal};
 
-use crate::{client::Client, input};
+use crate::{client::Client, commands::agent::connections, input};
 
 #[derive(Args)]
 pub struct Destination {
@@ -42,13 +42,11 @@ pub fn full_path(path: impl AsRef<Path>) -> Result<String> {
     full.into_os_string().into_string().ok().context("the path is not UTF-8")
 }
 
-pub fn agents(client: &mut Client) -> Result<Vec<Connection>> {
-    let all: Vec<(Connection, Health)> = client.request(ConnectionCommand::List)?;
-    Ok(all.into_iter().map(|(connection, _)| connection).collect())
-}
-
 fn agent_named(name: &str, client: &mut Client) -> Result<Option<ConnectionId>> {
-    Ok(agents(client)?.into_iter().find(|agent| agent.name.to_lowercase() == name.to_lowercase()).map(|agent| agent.id))
+    Ok(connections(client)?
+        .into_iter()
+        .find(|agent| agent.name.to_lowercase() == name.to_lowercase())
+        .map(|agent| agent.id))
 }
 
 /// A skill's folder that exists goes before a skill of that name.

@@ -11,6 +11,7 @@ use serde_json::{Value, json};
 use super::{naming, text};
 use crate::{
     client::Client,
+    commands::agent::connections,
     input::WrongUsage,
     output::{Output, one_line},
 };
@@ -39,7 +40,7 @@ pub fn agent_id(name: &str, agents: &[Connection]) -> Result<ConnectionId, Probl
 }
 
 pub fn perform(arguments: Arguments, client: &mut Client, output: &Output) -> Result<()> {
-    let (opened, known) = (naming::open(&arguments.skill, client)?, naming::agents(client)?);
+    let (opened, known) = (naming::open(&arguments.skill, client)?, connections(client)?);
     let (agents, key) = (chosen(&arguments.to, &opened, &known)?, opened.key);
     let plan: PushPlan = client.request(SkillAgentCommand::PlanPush { key: key.clone(), agents })?;
     let losses = text::tell_losses(&plan.losses);
