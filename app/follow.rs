@@ -1,17 +1,16 @@
 //! Follows a run to its end.
 
 use std::{
-    collections::{BTreeMap, BTreeSet},
+    collections::BTreeMap,
     time::{Duration, Instant},
 };
 
 use anyhow::{Result, bail};
-use plenum_protocol::{
-    ActivityEvent, Conversation, Entry, Event, InboxEvent, InboxSource, Message, Outline, Run, RunCommand, RunEvent,
-};
+use plenum_protocol::{ActivityEvent, Conversation, Entry, Event, Message, Outline, Run, RunCommand};
 
 use crate::{
     client::{Client, Signal},
+    family::Family,
     output::Output,
     report::{Said, answers, spending_text},
 };
@@ -31,8 +30,7 @@ pub fn follow(
     let mut seen = Conversation { outline: outline_of(run), messages: Vec::new() };
     let (mut next_frame, mut changed) = (Instant::now(), false);
     let (mut interrupted, mut stopping) = (false, false);
-    // With the runs that it leads to, as an agent that is a workflow does.
-    let (mut attended, mut family) = (BTreeSet::new(), BTreeSet::from([run.id]));
+    let mut family = Family::of(run.id);
     loop {
         let patience = if changed { next_frame.saturating_duration_since(Instant::now()) } else { Duration::MAX };
         match client.next(patience)? {
@@ -48,24 +46,15 @@ pub fn follow(
                         Entry::Ended(_) => return show(&answers(&seen.messages)).map(|()| seen.messages),
                     }
                 }
-                Event::Run(RunEvent { entry: Entry::Started(Run { id, parent: Some(parent), .. }), .. })
-                    if family.contains(&parent) =>
-                {
-                    family.insert(id);
-                }
-                Event::Inbox(InboxEvent::Asked(item))
-                    if let Some(asking) = item.run.filter(|run| family.contains(run))
-                        && matches!(item.source, InboxSource::Permission { .. }) =>
-                {
-                    if !interrupted && attended.insert(item.id) {
-                        show(&answers(&seen.messages)).and_then(|()| show(&[]))?;
-                        crate::questions::attend(&item, asking, client)?;
-                    }
-                }
                 Event::Activity(ActivityEvent::Warning(spending)) => {
                     output.warn(format!("warning: {}", spending_text(&spending)));
                 }
-                _ => {}
+                event => {
+                    if let Some((item, asking)) = family.follow(&event).filter(|_| !interrupted) {
+                        show(&answers(&seen.messages)).and_then(|()| show(&[]))?;
+                        crate::questions::attend(item, asking, client)?;
+                    }
+                }
             },
             None => {}
         }

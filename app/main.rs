@@ -9,6 +9,7 @@ mod cluster;
 mod columns;
 mod consulting;
 mod download;
+mod family;
 mod follow;
 #[cfg(feature = "studio")]
 mod gateways;

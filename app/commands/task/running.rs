@@ -8,8 +8,7 @@ use std::{
 use anyhow::{Context, Result, anyhow, bail};
 use clap::{Args, Subcommand};
 use plenum_protocol::{
-    Entry, Event, InboxEvent, InboxSource, RunEvent, RunId, Task, TaskCard, TaskColumn, TaskCommand, TaskEvent, TaskId,
-    TaskLine, TaskLineKind, TaskPhase, TaskReason,
+    Event, Task, TaskCard, TaskColumn, TaskCommand, TaskEvent, TaskId, TaskLine, TaskLineKind, TaskPhase, TaskReason,
 };
 use serde_json::{Value, json};
 use strum::VariantArray;
@@ -17,6 +16,7 @@ use strum::VariantArray;
 use super::{cards, change, read, text};
 use crate::{
     client::{Client, Signal},
+    family::Family,
     input,
     output::{Output, local_time, notice, one_line, printable},
     questions::{self, WaitsForPerson},
@@ -125,7 +125,7 @@ struct Follower {
     /// The tasks that were named and their rivals, each with the last line that was told of it.
     told: BTreeMap<TaskId, u64>,
     /// Their runs, and the runs that those started.
-    runs: BTreeSet<RunId>,
+    family: Family,
 }
 
 impl Follower {
@@ -144,13 +144,13 @@ impl Follower {
     /// Events may be older than the commands that were sent, so the cards are read afresh.
     fn underway(&mut self, client: &mut Client) -> Result<BTreeSet<TaskId>> {
         let cards = self.told.keys().map(|id| Ok(read(*id, client)?.card)).collect::<Result<Vec<_>>>()?;
-        self.runs.extend(cards.iter().filter_map(|card| card.run));
+        self.family.runs.extend(cards.iter().filter_map(|card| card.run));
         Ok(cards.into_iter().filter(TaskCard::is_underway).map(|card| card.id).collect())
     }
 
     /// Ctrl+C stops them, and a second one leaves without waiting for that.
     fn until_rest(&mut self, client: &mut Client) -> Result<()> {
-        let (mut underway, mut attended) = (self.underway(client)?, BTreeSet::new());
+        let mut underway = self.underway(client)?;
         while !underway.is_empty() {
             let is_second = client.was_interrupted;
             let event = match client.next(Duration::MAX)?.context("the engine ended")? {
@@ -166,26 +166,18 @@ impl Follower {
             };
             match event {
                 Event::Task(TaskEvent::Changed(card)) if self.told.contains_key(&card.id) => {
-                    self.runs.extend(card.run);
+                    self.family.runs.extend(card.run);
                     if !card.is_underway() && underway.remove(&card.id) && underway.is_empty() {
                         underway = self.underway(client)?;
                     }
                 }
                 Event::Task(TaskEvent::Removed(id)) if self.told.contains_key(&id) => bail!("{id} was removed"),
                 Event::Task(TaskEvent::Logged(id)) => self.tell(id, client)?,
-                Event::Run(RunEvent { entry: Entry::Started(run), .. })
-                    if run.parent.is_some_and(|parent| self.runs.contains(&parent)) =>
-                {
-                    self.runs.insert(run.id);
+                event => {
+                    if let Some((item, asking)) = self.family.follow(&event) {
+                        questions::attend(item, asking, client)?;
+                    }
                 }
-                Event::Inbox(InboxEvent::Asked(item))
-                    if let Some(run) = item.run.filter(|run| self.runs.contains(run))
-                        && matches!(item.source, InboxSource::Permission { .. })
-                        && attended.insert(item.id) =>
-                {
-                    questions::attend(&item, run, client)?;
-                }
-                _ => {}
             }
         }
         self.told.clone().into_keys().try_for_each(|id| self.tell(id, client))

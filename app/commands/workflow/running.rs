@@ -10,8 +10,8 @@ use std::{
 use anyhow::{Context, Result, bail};
 use clap::{Args, Subcommand, ValueHint};
 use plenum_protocol::{
-    Entry, Event, InboxEvent, InboxId, InboxItem, InboxSource, Inquiry, Problem, RunEvent, RunId, WorkflowCommand,
-    WorkflowEvent, WorkflowPart, WorkflowProblem, WorkflowReview, WorkflowRun, WorkflowRunSummary,
+    Event, InboxEvent, InboxItem, InboxSource, Inquiry, Problem, RunId, WorkflowCommand, WorkflowEvent, WorkflowPart,
+    WorkflowProblem, WorkflowReview, WorkflowRun, WorkflowRunSummary,
     workflow::{NodeState, RunState, RunView, StepId, StepReport},
 };
 use serde_json::{Map, Value, json};
@@ -23,6 +23,7 @@ use super::{
 };
 use crate::{
     client::{Client, Signal},
+    family::Family,
     input::{self, WrongUsage},
     output::{Output, local_time, notice, printable, table},
     questions::{self, Keyboard, Prompted, WaitsForPerson},
@@ -163,17 +164,15 @@ fn follow(command: WorkflowCommand, patience: &Patience, client: &mut Client, ou
 struct Follower {
     run: RunId,
     /// It, and the comparisons and workflows that its steps have started.
-    family: BTreeSet<RunId>,
+    family: Family,
     /// Permissions that were put to the keyboard. One that was left there comes back as the run's own question.
     offered: Vec<Inquiry>,
-    /// Each question is put once.
-    seen: BTreeSet<InboxId>,
     told: BTreeSet<StepId>,
 }
 
 impl Follower {
     fn of(run: RunId) -> Self {
-        Self { run, family: [run].into(), offered: Vec::new(), seen: BTreeSet::new(), told: BTreeSet::new() }
+        Self { run, family: Family::of(run), offered: Vec::new(), told: BTreeSet::new() }
     }
 
     /// Ctrl+C stops the run, and a second one leaves without waiting for that.
@@ -211,19 +210,11 @@ impl Follower {
                         Event::Inbox(InboxEvent::Asked(item)) if item.run == Some(run) => {
                             self.attend(&item, client)?;
                         }
-                        Event::Inbox(InboxEvent::Asked(item))
-                            if let Some(asking) = item.run.filter(|asking| self.family.contains(asking))
-                                && matches!(item.source, InboxSource::Permission { .. })
-                                && self.seen.insert(item.id) =>
-                        {
-                            questions::attend(&item, asking, client)?;
+                        event => {
+                            if let Some((item, asking)) = self.family.follow(&event) {
+                                questions::attend(item, asking, client)?;
+                            }
                         }
-                        Event::Run(RunEvent { entry: Entry::Started(started), .. })
-                            if started.parent.is_some_and(|parent| self.family.contains(&parent)) =>
-                        {
-                            self.family.insert(started.id);
-                        }
-                        _ => {}
                     },
                 }
             }
@@ -232,7 +223,7 @@ impl Follower {
 
     /// Returns whether it was answered.
     fn attend(&mut self, item: &InboxItem, client: &mut Client) -> Result<bool> {
-        if !self.seen.insert(item.id) {
+        if !self.family.asked.insert(item.id) {
             return Ok(false);
         }
         if matches!(item.source, InboxSource::Permission { .. }) {
