@@ -171,21 +171,25 @@ impl Store {
         written
     }
 
-    fn transact<T>(&self, behavior: TransactionBehavior, work: impl FnOnce(&Database) -> Outcome<T>) -> Outcome<T> {
-        let transaction = Transaction::new_unchecked(&self.database, behavior)?;
-        let value = work(&transaction)?;
-        transaction.commit()?;
-        Ok(value)
+    fn explain<T>(&self, outcome: Outcome<T>) -> Result<T, Problem> {
+        outcome.map_err(|failure| self.problem_of(failure))
     }
 
-    fn explain<T>(&self, outcome: Outcome<T>) -> Result<T, Problem> {
-        outcome.map_err(|failure| match (failure.is_bad_value(), failure.into_problem(&self.path())) {
+    fn problem_of(&self, failure: Failure) -> Problem {
+        match (failure.is_bad_value(), failure.into_problem(&self.path())) {
             (false, problem @ (Problem::DamagedData { .. } | Problem::NewerData { .. })) => {
                 // Closing would copy the log into the file. If this fails too, the first problem is the one to tell.
                 self.database.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true).ok();
                 self.off_limits.get_or_init(|| problem).clone()
             }
             (_, problem) => problem,
-        })
+        }
+    }
+
+    fn transact<T>(&self, behavior: TransactionBehavior, work: impl FnOnce(&Database) -> Outcome<T>) -> Outcome<T> {
+        let transaction = Transaction::new_unchecked(&self.database, behavior)?;
+        let value = work(&transaction)?;
+        transaction.commit()?;
+        Ok(value)
     }
 }
