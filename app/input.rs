@@ -122,20 +122,21 @@ impl Settings {
     /// `base`, changed by the flags that were given.
     pub fn over(&self, base: AgentSettings) -> AgentSettings {
         let (project, level, max_rounds) = (self.project.clone(), self.level, self.max_rounds);
-        let given = Assignment { project, level, max_rounds, ..Assignment::default() };
-        AgentSettings {
-            system_prompt: self.system.clone().unwrap_or(base.system_prompt),
-            temperature: self.temperature.or(base.temperature),
-            top_p: self.top_p.or(base.top_p),
-            max_tokens: self.max_tokens.or(base.max_tokens),
-            reasoning_effort: self.reasoning_effort.or(base.reasoning_effort),
-            context_tokens: self.context_tokens.or(base.context_tokens),
-            reply_schema: base.reply_schema,
-            folder: self.folder.clone().or(base.folder),
-            skill: base.skill,
-            // An earlier --yes is no consent to a later prompt.
-            assignment: Assignment { grants_all: self.yes, ..given.over(&base.assignment) },
-        }
+        let given = AgentSettings {
+            system_prompt: self.system.clone().unwrap_or_else(|| base.system_prompt.clone()),
+            temperature: self.temperature,
+            top_p: self.top_p,
+            max_tokens: self.max_tokens,
+            reasoning_effort: self.reasoning_effort,
+            context_tokens: self.context_tokens,
+            folder: self.folder.clone(),
+            assignment: Assignment { project, level, max_rounds, ..Assignment::default() },
+            ..base.clone()
+        };
+        let mut settings = given.over(&base);
+        // An earlier --yes is no consent to a later prompt.
+        settings.assignment.grants_all = self.yes;
+        settings
     }
 
     pub fn alone(&self) -> AgentSettings {

@@ -76,8 +76,7 @@ async fn sit(delegate: Delegate, council: Council, call: Call) -> Result<(), Pro
     let seats: Vec<_> = delegate.handle.call(|core| kept_apart(core, seats)).await?;
     let asked = seats.iter().map(|seat| delegate.ask(&seat.0, seat.1.clone(), call.turns.clone(), Purpose::Answer));
     let replies = future::join_all(Vec::from_iter(asked)).await;
-    let text = |turn: &Turn| String::from_iter(turn.parts.iter().filter_map(|part| part.on(Channel::Text)));
-    let questions: Vec<_> = call.turns.iter().filter(|turn| turn.speaker == Speaker::Person).map(text).collect();
+    let questions: Vec<_> = call.turns.iter().filter(|turn| turn.speaker == Speaker::Person).map(Turn::text).collect();
     let (case, left_out) = Case::new(decide::question_text(&questions), &Vec::from_iter(&replies));
     let answer_of = |id| replies.iter().find(|reply| reply.id == id).and_then(Message::answer);
     if case.entrants.is_empty() {
@@ -148,14 +147,7 @@ async fn check_size(delegate: &Delegate, council: &Council, call: &Call) -> Resu
 fn combined(call: &AgentSettings, seat: &AgentSettings) -> AgentSettings {
     AgentSettings {
         system_prompt: [seat.system_prompt.as_str(), &call.system_prompt].join("\n\n").trim().to_owned(),
-        temperature: call.temperature.or(seat.temperature),
-        top_p: call.top_p.or(seat.top_p),
-        max_tokens: call.max_tokens.or(seat.max_tokens),
-        reasoning_effort: call.reasoning_effort.or(seat.reasoning_effort),
-        context_tokens: call.context_tokens.or(seat.context_tokens),
-        reply_schema: call.reply_schema.clone(),
-        folder: call.folder.clone().or_else(|| seat.folder.clone()),
         skill: None,
-        assignment: call.assignment.over(&seat.assignment),
+        ..call.over(seat)
     }
 }

@@ -51,6 +51,13 @@ pub struct Turn {
     pub parts: Vec<Part>,
 }
 
+impl Turn {
+    /// What was said, without reasoning, files and tool calls.
+    pub fn text(&self) -> String {
+        self.parts.iter().filter_map(|part| part.on(Channel::Text)).collect()
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Speaker {
     Person,

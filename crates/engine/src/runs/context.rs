@@ -242,10 +242,9 @@ fn others(round: &Round) -> Option<String> {
 }
 
 fn transcript(turns: &[Turn]) -> String {
-    let quotes = turns.iter().map(|turn| {
-        let text: String = turn.parts.iter().filter_map(|part| part.on(Channel::Text)).collect();
-        quote(if turn.speaker == Speaker::Person { "User" } else { "Assistant" }, &text)
-    });
+    let quotes = turns
+        .iter()
+        .map(|turn| quote(if turn.speaker == Speaker::Person { "User" } else { "Assistant" }, &turn.text()));
     format!(
         "The conversation so far is quoted below, and the user's next message follows it.{}",
         quotes.collect::<String>()

@@ -114,7 +114,7 @@ async fn perform(delegate: Delegate, saved: SavedWorkflow, call: Call) -> Result
     let (handle, since) = (&delegate.handle, Timestamp::now());
     let (_listening, mut changes) = listen(handle);
     let aside = call.session.as_deref().and_then(|session| serde_json::from_str::<Aside>(session).ok());
-    let (message, leash) = (call.turns.last().map(text_of).unwrap_or_default(), handle.clone());
+    let (message, leash) = (call.turns.last().map(Turn::text).unwrap_or_default(), handle.clone());
     let beginning = handle.call(move |core| {
         let caller = call.context.clone();
         let (run, aside) = begin(core, saved, call, aside)?;
@@ -218,16 +218,12 @@ fn reply_to(
     }
 }
 
-fn text_of(turn: &Turn) -> String {
-    turn.parts.iter().filter_map(|part| part.on(Channel::Text)).collect()
-}
-
 /// A message that is a JSON object of the workflow's inputs fills them. Any other goes to the input that needs it most.
 fn input_from(workflow: &Workflow, turns: &[Turn]) -> Value {
     let Some((last, earlier)) = turns.split_last() else { return Value::Null };
     let (history, fields): (Vec<_>, Vec<_>) =
         plenum_workflow::input_fields(workflow).into_iter().partition(|field| field.name == HISTORY);
-    let message = text_of(last);
+    let message = last.text();
     let is_input = |given: &Map<String, Value>| {
         !given.is_empty() && given.keys().all(|name| fields.iter().any(|field| field.name == *name))
     };
@@ -239,7 +235,7 @@ fn input_from(workflow: &Workflow, turns: &[Turn]) -> Value {
     input.retain(|_, value| !value.is_null());
     if !history.is_empty() {
         let role = |turn: &Turn| if turn.speaker == Speaker::Person { "user" } else { "assistant" };
-        let turns = earlier.iter().map(|turn| json!({"role": role(turn), "text": text_of(turn)}));
+        let turns = earlier.iter().map(|turn| json!({"role": role(turn), "text": turn.text()}));
         input.insert(HISTORY.into(), turns.collect());
     }
     input.into()
