@@ -1,4 +1,6 @@
-//! From a connection as typed to one that is tested or saved. Saved secrets never follow it to another origin.
+//! From a connection as typed to one that is tested or saved.
+
+mod secrets;
 
 use std::{env, time::Duration};
 
@@ -226,89 +228,12 @@ impl Edit {
         Ok(Server { url: url.clone(), kind, name, auth_required: false, models: Vec::new() })
     }
 
-    /// Those to be saved: what was typed, and what is kept. A variable's value is not among them.
-    async fn secrets(&self) -> Result<Credentials, Problem> {
-        let edit = self.clone();
-        blocking(move || edit.gather_secrets()).await
-    }
-
-    fn gather_secrets(self) -> Result<Credentials, Problem> {
-        let keeps_key = self.draft.key == KeyDraft::Keep && !matches!(self.key_source(None), KeySource::Variable(_));
-        let keeps_password = self.keeps_proxy_password();
-        let saved = match &self.previous {
-            Some(previous) if keeps_key || keeps_password || self.keeps_a_header() => {
-                tracker::saved_secrets(&self.vault, previous)?
-            }
-            _ => Credentials::default(),
-        };
-        let missing = || Problem::SecretMissing { name: self.draft.name.clone() };
-        let header = |(name, typed): &(String, Option<Secret>)| {
-            let kept =
-                || saved.headers.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)).map(|(_, value)| value);
-            Ok((name.clone(), typed.as_ref().or_else(kept).ok_or_else(missing)?.clone()))
-        };
-        Ok(Credentials {
-            headers: self.draft.headers.iter().map(header).collect::<Result<_, Problem>>()?,
-            key: match &self.draft.key {
-                KeyDraft::Pasted(key) => Some(key.clone()),
-                _ if keeps_key => Some(saved.key.ok_or_else(missing)?),
-                _ => None,
-            },
-            proxy_password: self.proxy_password.or(saved.proxy_password.filter(|_| keeps_password)),
-        })
-    }
-
-    fn key_source(&self, place: Option<&SecretsPlace>) -> KeySource {
-        match (&self.draft.key, self.previous.as_ref().map(|previous| &previous.connection.key)) {
-            (KeyDraft::Variable(name), _) | (KeyDraft::Keep, Some(KeySource::Variable(name))) => {
-                KeySource::Variable(name.clone())
-            }
-            (KeyDraft::None, _) => KeySource::None,
-            (KeyDraft::Keep | KeyDraft::Pasted(_), _) => {
-                place.map(|place| self.vault.key_source(place)).unwrap_or_default()
-            }
-        }
-    }
-
-    fn keeps_a_header(&self) -> bool {
-        self.draft.headers.iter().any(|(_, value)| value.is_none())
-    }
-
-    /// Only for the very proxy and user that it was saved for.
-    fn keeps_proxy_password(&self) -> bool {
-        let proxy = &self.draft.options.proxy;
-        self.proxy_password.is_none()
-            && matches!(proxy, Proxy::Url(url) if url.contains('@'))
-            && self.previous.as_ref().is_some_and(|previous| previous.connection.options.proxy == *proxy)
-    }
-
-    fn keeps_all_secrets_of(&self, previous: &Connection) -> bool {
-        let unchanged = ConnectionDraft::from(previous);
-        (&self.draft.key, &self.draft.headers) == (&unchanged.key, &unchanged.headers) && self.proxy_password.is_none()
-    }
-
     fn leads_to(&self, previous: &Connection) -> bool {
         let (new, old) = (&self.draft.options, &previous.options);
         (&self.draft.url, self.draft.kind) == (&previous.url, Some(previous.kind))
             && (&new.proxy, &new.ca_file, &new.pinned_certificate)
                 == (&old.proxy, &old.ca_file, &old.pinned_certificate)
             && (&new.sign_in, &new.trusted_origin) == (&old.sign_in, &old.trusted_origin)
-    }
-
-    fn check_origin(&self, url: &str) -> Result<(), Problem> {
-        let keeps_any = self.draft.key == KeyDraft::Keep || self.keeps_a_header();
-        if let Some(previous) = self.previous.as_ref().filter(|_| self.draft.key == KeyDraft::Keep) {
-            let saved_for = previous.connection.options.sign_in.key_receiver(&previous.connection.url);
-            if !address::same_origin(saved_for, self.draft.options.sign_in.key_receiver(url)) {
-                return Err(Problem::SecretForOtherOrigin { url: saved_for.to_owned() });
-            }
-        }
-        match self.previous.as_ref().map(|previous| &previous.connection.url) {
-            Some(saved_for) if keeps_any && !address::same_origin(saved_for, url) => {
-                Err(Problem::SecretForOtherOrigin { url: saved_for.clone() })
-            }
-            _ => Ok(()),
-        }
     }
 
     fn other_names(&self, core: &Core) -> Result<Vec<String>, Problem> {
