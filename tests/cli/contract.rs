@@ -1,11 +1,11 @@
 //! What holds for every command.
 
-use std::{fs, io};
+use std::io;
 
 use plenum_testing::{FakeModels, Reply};
 use serde_json::json;
 
-use crate::harness::{BINARY, Plenum, Running, each, echo, files_in, text};
+use crate::harness::{BINARY, Plenum, Running, each, echo, text};
 
 #[test]
 fn json_may_stand_anywhere_but_after_two_dashes() {
@@ -85,29 +85,6 @@ fn a_closed_pipe_stops_the_answer_without_a_panic() {
     assert_eq!(unread(&["completions", "bash"]).exited(0).stderr, "");
     unread(&["ask", "a/m", "hi"]).exited(1);
     assert_eq!(each(&plenum.json(&["run", "list"]), "status"), ["stopped"]);
-}
-
-#[test]
-fn a_damaged_database_is_reported_and_left_untouched() {
-    let plenum = Plenum::new();
-    let _server = plenum.model("a", echo);
-    let database = files_in(&plenum.home()).into_iter().find(|file| fs::read(file).unwrap().starts_with(b"SQLite"));
-    let (database, rubbish) = (database.unwrap(), "rubbish ".repeat(1000));
-    fs::write(&database, &rubbish).unwrap();
-
-    assert!(text(&plenum.failure(&["agent", "list"])["error"]).contains("damaged"));
-    assert_eq!(fs::read_to_string(database).unwrap(), rubbish);
-}
-
-#[test]
-fn an_answer_that_cannot_be_saved_is_printed_and_the_failure_reported() {
-    let plenum = Plenum::new();
-    let _server = plenum.model("a", |_| Reply::text(&"x".repeat(3 << 20)));
-    // A limit on the size of files stands for a full disk.
-    let script = r#"trap '' XFSZ; ulimit -f 1024; exec "$0" ask a/m hi --json"#;
-    let asked = Running::start(plenum.command("sh").args(["-c", script, BINARY])).finish();
-    assert_eq!((asked.code, text(&asked.json()["text"]).len()), (Some(1), 3 << 20));
-    assert!(asked.stderr.contains("not saved"), "{}", asked.stderr);
 }
 
 #[test]

@@ -15,13 +15,13 @@ use crate::{
 };
 
 /// Writes `p.csv`, whose prompts are the numbers from 1, each expected back.
-fn numbers(plenum: &Plenum, count: usize) {
+pub fn numbers(plenum: &Plenum, count: usize) {
     let rows: String = (1..=count).map(|number| format!("{number},{number}\n")).collect();
     fs::write(plenum.scratch.path().join("p.csv"), format!("prompt,expected\n{rows}")).unwrap();
 }
 
 /// The results of the agent in this `column`.
-fn results(report: &Value, column: usize) -> Vec<&str> {
+pub fn results(report: &Value, column: usize) -> Vec<&str> {
     report["rows"].as_array().unwrap().iter().map(|row| text(&row["answers"][column]["result"])).collect()
 }
 

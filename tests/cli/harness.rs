@@ -9,7 +9,7 @@ use std::{
 };
 
 use plenum_testing::{FakeModels, Reply, last_prompt};
-use serde_json::Value;
+use serde_json::{Value, json};
 use tempfile::TempDir;
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_plenum");
@@ -26,6 +26,10 @@ pub struct Finished {
 }
 
 impl Finished {
+    pub fn was_killed(&self) -> bool {
+        self.code.is_none()
+    }
+
     #[track_caller]
     pub fn exited(self, code: i32) -> Self {
         assert_eq!(self.code, Some(code), "{}{}", self.stdout, self.stderr);
@@ -53,6 +57,15 @@ impl Running {
     pub fn signal(&mut self, name: &str) {
         let script = format!("kill -{name} {}", self.child().id());
         assert!(Command::new("sh").args(["-c", &script]).status().unwrap().success());
+    }
+
+    /// Waits for that moment, and says whether the process is still there.
+    #[track_caller]
+    pub fn lives_until(&mut self, has_come: impl Fn() -> bool) -> bool {
+        poll("the process", Duration::from_micros(200), || match self.child().try_wait().unwrap() {
+            Some(_) => Some(false),
+            None => has_come().then_some(true),
+        })
     }
 
     pub fn finish(mut self) -> Finished {
@@ -97,6 +110,11 @@ impl Plenum {
         Running::start(self.command(BINARY).args(arguments))
     }
 
+    /// The `script` has the command as its arguments.
+    pub fn start_in_shell(&self, script: &str, arguments: &[&str]) -> Running {
+        Running::start(self.command("sh").args(["-c", script, "sh", BINARY]).args(arguments))
+    }
+
     pub fn run(&self, arguments: &[&str]) -> Finished {
         self.start(arguments).finish()
     }
@@ -126,6 +144,15 @@ impl Plenum {
         server
     }
 
+    /// Writes `flow.json`, a workflow of these nodes in a row. They need no ids.
+    pub fn write_chain(&self, nodes: &[Value]) {
+        let mut nodes = [&[json!({"type": "start"})], nodes, &[json!({"type": "end"})]].concat();
+        nodes.iter_mut().enumerate().for_each(|(number, node)| node["id"] = format!("n{number}").into());
+        let edges = nodes.array_windows().map(|[from, to]| json!({"from": from["id"], "to": to["id"]}));
+        let workflow = json!({"nodes": nodes, "edges": Value::from_iter(edges)});
+        fs::write(self.scratch.path().join("flow.json"), workflow.to_string()).unwrap();
+    }
+
     /// Waits until another process can see `text` in the newest run, and gives that run's id.
     pub fn wait_for_stored(&self, text: &str) -> String {
         wait_for("the text to be stored", || {
@@ -142,7 +169,7 @@ impl Plenum {
 
 pub fn files_in(path: &Path) -> Vec<PathBuf> {
     if path.is_dir() {
-        return fs::read_dir(path).unwrap().flat_map(|entry| files_in(&entry.unwrap().path())).collect();
+        return fs::read_dir(path).into_iter().flatten().flatten().flat_map(|entry| files_in(&entry.path())).collect();
     }
     path.is_file().then(|| path.to_owned()).into_iter().collect()
 }
@@ -167,15 +194,20 @@ pub fn listener() -> (TcpListener, u16) {
     (listener, port)
 }
 
+#[track_caller]
+pub fn wait_for<T>(what: &str, look: impl FnMut() -> Option<T>) -> T {
+    poll(what, Duration::from_millis(30), look)
+}
+
 /// The limit only keeps a broken build from hanging; nothing is timed.
 #[track_caller]
-pub fn wait_for<T>(what: &str, mut look: impl FnMut() -> Option<T>) -> T {
+fn poll<T>(what: &str, pause: Duration, mut look: impl FnMut() -> Option<T>) -> T {
     let deadline = Instant::now() + Duration::from_secs(120);
     loop {
         if let Some(found) = look() {
             return found;
         }
         assert!(Instant::now() < deadline, "gave up waiting for {what}");
-        thread::sleep(Duration::from_millis(30));
+        thread::sleep(pause);
     }
 }

@@ -121,19 +121,45 @@ fn the_responses_adapter_works_against_both() {
     assert_both_speak("openai-responses");
 }
 
-#[test]
-#[ignore = "needs peers"]
-fn a_key_survives_a_restart_in_the_keyring_and_is_in_no_file() {
+/// With the connection `a`, whose key is in a real keyring.
+fn with_keyring() -> (Plenum, FakeModels, Running) {
     let (mut plenum, server) = (Plenum::new(), FakeModels::start(&["m"], echo));
     server.require_key(KEY);
-    let (mut keyring, mut bus) = (Running::start(&mut peer("keyring", &plenum)), String::new());
+    // Without a display its prompt to unlock is dismissed at once.
+    let mut keyring = Running::start(peer("keyring", &plenum).env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY"));
+    let mut bus = String::new();
     BufReader::new(keyring.child().stdout.as_mut().unwrap()).read_line(&mut bus).unwrap();
     assert!(bus.starts_with("unix:"), "try `scripts/peer install keyring`");
     plenum.set("DBUS_SESSION_BUS_ADDRESS", bus.trim());
 
     let added = plenum.feed(KEY, &["agent", "add", "a", &server.url(), "--key-stdin", "--json"]).exited(0);
     assert_eq!(added.json()["key"], "keyring");
+    (plenum, server, keyring)
+}
+
+#[test]
+#[ignore = "needs peers"]
+fn a_key_survives_a_restart_in_the_keyring_and_is_in_no_file() {
+    let (plenum, _server, keyring) = with_keyring();
     assert_eq!(plenum.json(&["ask", "a/m", "hi"])["text"], "hi");
     assert!(plenum.files_holding(KEY).is_empty());
+    keyring.finish().exited(0);
+}
+
+#[test]
+#[ignore = "needs peers"]
+fn a_locked_keyring_fails_only_what_needs_it_and_says_so() {
+    let (plenum, server, keyring) = with_keyring();
+    let lock = "--session --print-reply --dest=org.freedesktop.secrets /org/freedesktop/secrets \
+                org.freedesktop.Secret.Service.Lock array:objpath:/org/freedesktop/secrets/collection/login";
+    Running::start(plenum.command("dbus-send").args(lock.split(' '))).finish().exited(0);
+
+    let _keyless = plenum.model("b", echo);
+    let answers = plenum.json(&["compare", "--to", "a/m", "--to", "b/m", "hi"])["answers"].take();
+    assert!(text(&answers[0]["error"]).contains("keyring is locked") && answers[1]["text"] == "hi", "{answers}");
+    let added = plenum.feed(KEY, &["agent", "add", "c", &server.url(), "--key-stdin"]).exited(0);
+    assert!(added.stderr.contains("secrets.json"), "{}", added.stderr);
+    assert_eq!(plenum.json(&["ask", "c/m", "hi"])["text"], "hi");
+    assert!(text(&plenum.failure(&["agent", "remove", "a"])["error"]).contains("could not be deleted"));
     keyring.finish().exited(0);
 }

@@ -13,7 +13,7 @@ use plenum_testing::Reply;
 use serde_json::Value;
 
 use crate::{
-    harness::{each, text, wait_for},
+    harness::{each, text},
     task_team::{ID, POLITE, RESOLVED, SPEC, Team},
 };
 
@@ -39,11 +39,7 @@ fn hanging_in(stages: &'static [&str]) -> (Team, Receiver<()>) {
 #[track_caller]
 fn kill(team: &Team, arguments: &[&str], hangs: impl Fn() -> bool) -> Value {
     let mut running = team.start(&[&["task"], arguments].concat());
-    let has_ended = wait_for("it to hang", || match running.child().try_wait().unwrap() {
-        Some(_) => Some(true),
-        None => hangs().then_some(false),
-    });
-    assert!(!has_ended, "it ended by itself: {}", running.finish().stdout);
+    assert!(running.lives_until(hangs), "it ended by itself: {}", running.finish().stdout);
     drop(running);
     team.task(0, &["show", ID])
 }

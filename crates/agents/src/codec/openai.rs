@@ -152,6 +152,9 @@ impl Decoder for Reader {
             if let Some(message) = choice.message.filter(|_| !self.has_deltas) {
                 self.read_delta(message, output);
             }
+            // Nothing more can join these. Held back, a flood of them would pass the limit on an answer's parts.
+            let closed = self.calls.len().saturating_sub(MAX_OPEN_CALLS);
+            self.calls.drain(..closed).for_each(|(_, call)| output.tool_call(call));
             has_failed |= is_set(&choice.error);
             match choice.finish_reason.as_deref().filter(|reason| !reason.is_empty()).or(is_whole.then_some("stop")) {
                 Some("error" | "abort") => has_failed = true,

@@ -209,6 +209,21 @@ fn missed_times_run_once_or_not_at_all_however_many_processes_look() {
 }
 
 #[test]
+fn a_trigger_counts_anew_once_a_clock_that_was_far_ahead_is_put_right() {
+    for (hours_ahead, stays_ahead) in [(1, true), (24 * 400, false)] {
+        let mut client = Client::new();
+        let id = client.keep(yearly("once", "run_once"));
+        let database = rusqlite::Connection::open(client.home().join("plenum.db")).unwrap();
+        let sql = "UPDATE workflow_triggers SET settled_at = settled_at + ? * 3600000000000";
+        database.execute(sql, [hours_ahead]).unwrap();
+        client.run(Do::AttendRuns);
+        let sql = "SELECT settled_at / 1000000000 > unixepoch() FROM workflow_triggers";
+        assert_eq!(database.query_one(sql, [], |row| row.get::<_, bool>(0)).unwrap(), stays_ahead);
+        assert!(client.runs_of(id).is_empty());
+    }
+}
+
+#[test]
 fn a_trigger_that_cannot_start_its_run_says_why() {
     let mut client = Client::new();
     let id = client.import_file("gift.json", &flow("Gift", &[])).summary.id;

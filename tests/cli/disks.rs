@@ -1,0 +1,182 @@
+//! A data folder that is full, read-only or damaged.
+
+use std::{
+    fs::{self, File, Permissions},
+    io::{self, BufRead, BufReader},
+    os::unix::fs::PermissionsExt,
+    path::PathBuf,
+    process::Command,
+};
+
+use plenum_testing::Reply;
+use serde_json::json;
+
+use crate::{
+    harness::{Plenum, each, echo, text},
+    old_stores::{FORMAT_1, backups, with_store},
+    store_copy::StoreCopy,
+};
+
+/// A limit on the size of files, in blocks of 512 bytes, stands for a full disk.
+fn limited_to(blocks: usize) -> String {
+    format!(r#"trap '' XFSZ; ulimit -S -f {blocks}; exec "$@""#)
+}
+
+#[track_caller]
+fn system(program: &str, arguments: &[&str]) {
+    assert!(Command::new(program).args(arguments).status().unwrap().success(), "{program} {arguments:?}");
+}
+
+#[test]
+fn an_answer_that_cannot_be_saved_is_printed_and_the_failure_reported() {
+    let plenum = Plenum::new();
+    let _server = plenum.model("a", |_| Reply::text(&"x".repeat(3 << 20)));
+    let asked = plenum.start_in_shell(&limited_to(1024), &["ask", "a/m", "hi", "--json"]).finish();
+    assert_eq!((asked.code, text(&asked.json()["text"]).len()), (Some(1), 3 << 20));
+    assert!(asked.stderr.contains("not saved"), "{}", asked.stderr);
+}
+
+#[test]
+fn a_workflow_says_that_it_cannot_be_saved_and_goes_on_once_there_is_room() {
+    let plenum = Plenum::new();
+    let server = plenum.model("a", |_| Reply::text(&"x".repeat(600 << 10)));
+    plenum.write_chain(&[
+        json!({"type": "agent", "agent": "a/m", "prompt": "hi"}),
+        json!({"type": "command", "args": ["touch", "ran"]}),
+    ]);
+    let mut running = plenum.start_in_shell(&limited_to(1024), &["workflow", "run", "flow.json", "--json"]);
+    let mut notices = BufReader::new(running.child().stderr.take().unwrap()).lines();
+    assert!(notices.any(|line| line.unwrap().contains("not saved yet")));
+    assert!(!plenum.scratch.path().join("ran").exists(), "a step ran before its start was stored");
+
+    system("prlimit", &["--fsize=unlimited", "--pid", &running.child().id().to_string()]);
+    assert_eq!(running.finish().exited(0).json()["status"], "done");
+    assert!(plenum.scratch.path().join("ran").exists() && server.requests().len() == 1);
+}
+
+#[test]
+fn a_migration_without_room_for_its_backup_changes_nothing() {
+    let plenum = with_store(FORMAT_1);
+    let refused = plenum.start_in_shell(&limited_to(200), &["agent", "list"]).finish().exited(1);
+    assert!(refused.stderr.contains("free space"), "{}", refused.stderr);
+    assert!(fs::read(plenum.home().join("plenum.db")).unwrap() == FORMAT_1);
+    assert!(backups(&plenum).is_empty() && !plenum.home().join("backup.partial").exists());
+    assert_eq!(each(&plenum.json(&["agent", "list"]), "name"), ["one", "two"]);
+}
+
+/// A small file system of its own, as the data folder.
+struct Disk(PathBuf);
+
+impl Disk {
+    fn mount(plenum: &Plenum) -> Self {
+        assert!(std::env::var_os("PLENUM_ISOLATED").is_some(), "run it under scripts/isolated");
+        fs::create_dir(plenum.home()).unwrap();
+        system("mount", &["-t", "tmpfs", "-o", "size=4m", "tmpfs", plenum.home().to_str().unwrap()]);
+        Self(plenum.home())
+    }
+
+    fn leave_free(&self, kilobytes: u64) {
+        let mut filling = File::create(self.0.join("filling")).unwrap();
+        assert_eq!(io::copy(&mut io::repeat(0), &mut filling).unwrap_err().kind(), io::ErrorKind::StorageFull);
+        filling.set_len(filling.metadata().unwrap().len().saturating_sub(kilobytes << 10)).unwrap();
+    }
+}
+
+impl Drop for Disk {
+    fn drop(&mut self) {
+        Command::new("umount").arg(&self.0).status().ok();
+    }
+}
+
+#[test]
+#[ignore = "needs root"]
+fn however_little_room_a_disk_has_nothing_is_harmed_and_no_copies_pile_up() {
+    let plenum = Plenum::new();
+    let disk = Disk::mount(&plenum);
+    let store = plenum.home().join("plenum.db");
+    disk.leave_free(0);
+    assert!(text(&plenum.failure(&["agent", "list"])["error"]).contains("free space"));
+    assert!(!store.exists());
+
+    disk.leave_free(4096);
+    fs::write(&store, FORMAT_1).unwrap();
+    for kilobytes in (0..).step_by(64) {
+        disk.leave_free(kilobytes);
+        let ended = plenum.run(&["agent", "list"]);
+        if ended.code == Some(0) {
+            break;
+        }
+        assert!(ended.stderr.contains("free space") && ended.stderr.lines().count() == 1, "{}", ended.stderr);
+        assert_eq!(backups(&plenum).len(), usize::from(StoreCopy::of(&store).format() > 1));
+    }
+
+    disk.leave_free(4096);
+    let _server = plenum.model("a", echo);
+    let mut kept = Vec::new();
+    for kilobytes in (0..400).step_by(16) {
+        disk.leave_free(kilobytes);
+        let prompt = format!("With {kilobytes} KB");
+        let ended = plenum.run(&["ask", "a/m", &prompt]);
+        assert!(ended.code == Some(0) || ended.stderr.contains("free space"), "{}", ended.stderr);
+        kept.extend((ended.code == Some(0)).then_some(prompt));
+        StoreCopy::of(&store).assert_sound();
+    }
+    disk.leave_free(4096);
+    let runs = plenum.json(&["run", "list"]);
+    let states = Vec::from_iter(each(&runs, "title").into_iter().zip(each(&runs, "status")));
+    assert!(!kept.is_empty() && kept.iter().all(|prompt| states.contains(&(prompt, "done"))), "{kept:?} {runs}");
+}
+
+#[test]
+#[ignore = "needs root"]
+fn what_is_read_only_is_named_and_works_again_once_it_is_writable() {
+    let plenum = Plenum::new();
+    let _disk = Disk::mount(&plenum);
+    let _server = plenum.model("a", echo);
+    let remount = |mode| system("mount", &["-o", mode, plenum.home().to_str().unwrap()]);
+    remount("remount,ro");
+    assert!(text(&plenum.failure(&["agent", "list"])["error"]).contains("Make it writable"));
+    remount("remount,rw");
+
+    // Permissions do not hold for root while it has this right.
+    let as_user = r#"exec setpriv --inh-caps=-all --bounding-set=-dac_override "$@""#;
+    let ask = |prompt| plenum.start_in_shell(as_user, &["ask", "a/m", prompt]).finish();
+    let set_mode = |mode| fs::set_permissions(plenum.home().join("plenum.db"), Permissions::from_mode(mode)).unwrap();
+    set_mode(0o400);
+    let unsaved = ask("one").exited(1);
+    assert!(unsaved.stdout == "one\n" && unsaved.stderr.contains("not saved"), "{}", unsaved.stderr);
+    set_mode(0o600);
+    ask("two").exited(0);
+    assert_eq!(each(&plenum.json(&["run", "list"]), "title"), ["two"]);
+}
+
+#[test]
+fn a_damaged_database_is_reported_and_left_untouched() {
+    let rubbish = "rubbish ".repeat(1000);
+    let plenum = with_store(rubbish.as_bytes());
+    assert!(text(&plenum.failure(&["agent", "list"])["error"]).contains("damaged"));
+    assert_eq!(fs::read_to_string(plenum.home().join("plenum.db")).unwrap(), rubbish);
+}
+
+#[test]
+fn a_value_that_cannot_be_read_is_called_damage_and_the_rest_stays_in_use() {
+    let plenum = Plenum::new();
+    plenum.json(&["prompt", "save", "brief", "Be brief."]);
+    let database = rusqlite::Connection::open(plenum.home().join("plenum.db")).unwrap();
+    database.execute_batch("UPDATE settings SET value = '{'").unwrap();
+    drop(database);
+    assert!(text(&plenum.failure(&["prompt", "list"])["error"]).contains("is damaged"));
+    let _server = plenum.model("a", echo);
+    assert_eq!(plenum.json(&["ask", "a/m", "hi"])["text"], "hi");
+}
+
+#[test]
+fn rubbish_in_the_files_around_the_store_does_no_harm() {
+    let plenum = Plenum::new();
+    let _server = plenum.model("a", echo);
+    plenum.json(&["ask", "a/m", "one"]);
+    let files = "plenum.db-wal plenum.db-shm signal open.lock processes/gone.lock skill-save.json secrets.json";
+    files.split(' ').for_each(|name| fs::write(plenum.home().join(name), "rubbish ".repeat(5000)).unwrap());
+    plenum.json(&["ask", "a/m", "two"]);
+    assert_eq!(each(&plenum.json(&["run", "list"]), "title"), ["two", "one"]);
+}
