@@ -36,6 +36,11 @@ pub fn images(prompt: &Message, agent: &AgentName, takes_images: bool) -> Result
     })
 }
 
+/// A `/` would part it into a connection and a model.
+pub fn agent_name(text: &str) -> Result<&str, Problem> {
+    name(text).ok().filter(|name| !name.contains('/')).ok_or(Problem::BadName { limit: MAX_NAME_CHARACTERS })
+}
+
 /// Returns it without surrounding space.
 pub fn name(text: &str) -> Result<&str, Problem> {
     let name = text.trim();

@@ -1,19 +1,13 @@
-//! Connections: the commands, and finding the agent behind a name.
+//! Connections: the commands, and finding the model behind a name.
 
 mod draft;
 mod health;
 mod tracker;
 
-use std::{mem::discriminant, sync::Arc};
+use std::mem::discriminant;
 
-use futures::{
-    FutureExt, TryFutureExt,
-    future::{self, BoxFuture, OptionFuture},
-};
-use plenum_agents::Service;
-use plenum_protocol::{
-    Agent, AgentName, AgentProblem, ConnectionCommand, ConnectionEvent, KeySource, Kind, LOCAL, Problem, Resolver,
-};
+use futures::{FutureExt, TryFutureExt, future::OptionFuture};
+use plenum_protocol::{AgentName, AgentProblem, ConnectionCommand, ConnectionEvent, KeySource, Kind, LOCAL, Problem};
 use plenum_store::{SecretsPlace, Section, StoredConnection};
 
 use crate::{
@@ -154,49 +148,4 @@ pub fn find_model(core: &Core, agent: &AgentName) -> Result<(StoredConnection, S
         (None, _) => return Err(Problem::ModelNeeded { name: connection.name.clone(), count: offered.len() }),
     };
     Ok((stored, model))
-}
-
-impl Resolver for Handle {
-    fn resolve<'a>(&'a self, name: &'a AgentName) -> BoxFuture<'a, Result<Arc<dyn Agent>, Problem>> {
-        let (name, observed) = (name.clone(), name.clone());
-        let find = move |core: &mut Core| -> Result<_, Problem> {
-            if let Some(assistant) = crate::assistants::find(core, &name)? {
-                let agent = crate::assistants::AssistantAgent { handle: core.handle.clone(), assistant };
-                return Ok(future::ok(Arc::new(agent) as Arc<dyn Agent>).boxed());
-            }
-            if let Some(council) = crate::councils::find(core, &name)? {
-                let agent: Arc<dyn Agent> =
-                    Arc::new(crate::councils::CouncilAgent { handle: core.handle.clone(), council });
-                return Ok(future::ok(agent).boxed());
-            }
-            if let Some(saved) = crate::workflows::agent::find(core, &name)? {
-                let agent = crate::workflows::agent::WorkflowAgent { handle: core.handle.clone(), saved };
-                return Ok(future::ok(Arc::new(agent) as Arc<dyn Agent>).boxed());
-            }
-            let (stored, model) = find_model(core, &name)?;
-            if name.connection() == LOCAL {
-                return Ok(future::ok(models::library(core).agent(&model).map_err(AgentProblem::from)?).boxed());
-            }
-            if stored.connection.kind == Kind::Acp {
-                crate::gate::unconfined::check(core, &stored.connection.name)?;
-            }
-            let (handle, key_variables) = (core.handle.clone(), key_variables_for(core, Some(stored.connection.kind))?);
-            let agent = move |service: Service| match service {
-                Service::Acp(program) => program.keeping_back(key_variables).agent(Arc::new(handle)),
-                Service::A2a(agent) => crate::files::keeping_those_of(agent, handle),
-                other => other.agent(&model, Arc::new(handle)),
-            };
-            Ok(tracker::service(core, &stored).map_ok(agent).boxed())
-        };
-        let find_and_observe = move |core: &mut Core| {
-            // The mesh sees the call to the member that answers.
-            if let Some(pool) = crate::pools::find(core, &observed)? {
-                let agent = crate::pools::PoolAgent { handle: core.handle.clone(), name: pool.name };
-                return Ok(future::ok(Arc::new(agent) as Arc<dyn Agent>).boxed());
-            }
-            let (agent, observer) = (find(core)?, crate::mesh::Observer::new(core, &observed)?);
-            Ok(agent.map_ok(|agent| observer.observe(agent)).boxed())
-        };
-        self.call(find_and_observe).try_flatten().boxed()
-    }
 }

@@ -3,8 +3,8 @@
 use futures::{future, stream::BoxStream};
 use plenum_consensus::Case;
 use plenum_protocol::{
-    Abilities, Agent, AgentEvent, AgentName, AgentSettings, Call, CallContext, Channel, Council, LOCAL, Message,
-    Notice, Problem, RunId, RunKind, Speaker, Turn, Verdict, VerdictProblem,
+    Abilities, Agent, AgentEvent, AgentName, AgentSettings, Call, CallContext, Channel, Council, Message, Notice,
+    Problem, RunId, RunKind, Speaker, Turn, Verdict, VerdictProblem,
 };
 use plenum_store::Section;
 
@@ -12,6 +12,7 @@ use crate::{
     checks,
     core::{Core, Handle, Response},
     decide::{self, Deliberation, Forecaster},
+    namespace,
     runs::{Delegate, Purpose},
     settings,
 };
@@ -28,16 +29,8 @@ pub fn find(core: &Core, agent: &AgentName) -> Result<Option<Council>, Problem> 
 }
 
 pub fn save(core: &mut Core, Council { name, seats, method }: Council) -> Result<Response, Problem> {
-    let name = checks::name(&name)?.to_owned();
-    if name.contains('/') {
-        return Err(Problem::BadName { limit: checks::MAX_NAME_CHARACTERS });
-    }
-    if name.eq_ignore_ascii_case(LOCAL)
-        || core.store.connection_named(&name).is_ok()
-        || crate::pools::find(core, &name.as_str().into())?.is_some()
-        || crate::assistants::find(core, &name.as_str().into())?.is_some()
-        || core.store.workflow_named(&name)?.is_some()
-    {
+    let name = checks::agent_name(&name)?.to_owned();
+    if namespace::is_taken(core, &name)? && find(core, &name.as_str().into())?.is_none() {
         return Err(Problem::NameTaken { name });
     }
     checks::seats(RunKind::Compare, seats.iter().map(|(_, settings)| settings))?;

@@ -36,6 +36,7 @@ mod mcp;
 mod memory;
 mod mesh;
 mod models;
+mod namespace;
 mod network;
 mod peers;
 mod pools;

@@ -19,6 +19,7 @@ pub use self::agent::PoolAgent;
 use crate::{
     checks, connections,
     core::{Core, Response},
+    namespace,
     prices::Tariff,
     runs, settings,
 };
@@ -59,15 +60,8 @@ fn named(core: &Core, name: &str) -> Result<Pool, Problem> {
 }
 
 pub fn save(core: &mut Core, name: &str, agents: &[AgentName]) -> Result<Response, Problem> {
-    let name = checks::name(name)?.to_owned();
-    if name.contains('/') {
-        return Err(Problem::BadName { limit: checks::MAX_NAME_CHARACTERS });
-    }
-    let own = AgentName::from(name.as_str());
-    let is_taken = name.eq_ignore_ascii_case(LOCAL)
-        || crate::workflows::agent::is_shadowed(core, &own)?
-        || core.store.workflow_named(&name)?.is_some();
-    if is_taken && find(core, &own)?.is_none() {
+    let name = checks::agent_name(name)?.to_owned();
+    if namespace::is_taken(core, &name)? && find(core, &name.as_str().into())?.is_none() {
         return Err(Problem::NameTaken { name });
     }
     let mut members = Vec::new();

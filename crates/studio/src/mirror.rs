@@ -71,12 +71,13 @@ impl Mirror {
         models.chain(self.councils.iter().map(plenum_protocol::Council::agent)).chain(self.workflow_agents())
     }
 
-    /// The workflows that may run, but for those whose name a connection or a council has.
+    /// The workflows that may run, but for those whose name another agent has.
     pub fn workflow_agents(&self) -> impl Iterator<Item = AgentName> {
         let trusted = self.library.workflows.iter().filter(|saved| saved.is_trusted);
         trusted.map(|saved| AgentName::from(saved.name.as_str())).filter(|agent| {
             self.connection(agent.connection()).is_none()
                 && self.assistant(agent).is_none()
+                && self.pools.iter().all(|pool| pool.agent() != *agent)
                 && self.councils.iter().all(|council| council.agent() != *agent)
         })
     }

@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use plenum_protocol::{AgentName, Assistant, AssistantProblem, Budget, LOCAL, Problem};
+use plenum_protocol::{AgentName, Assistant, AssistantProblem, Budget, Problem};
 use plenum_store::Section;
 
-use crate::{checks, connections, core::Core, peers, pools, workflows::agent::is_shadowed};
+use crate::{checks, connections, core::Core, namespace, peers, pools};
 
 pub fn all(core: &Core) -> Result<Vec<Assistant>, Problem> {
     core.store.values(Section::Assistants)
@@ -23,15 +23,9 @@ fn named(core: &Core, name: &str) -> Result<Assistant, Problem> {
 }
 
 pub fn save(core: &mut Core, mut assistant: Assistant, replaces: Option<String>) -> Result<(), Problem> {
-    assistant.name = checks::name(&assistant.name)?.to_owned();
-    if assistant.name.contains('/') {
-        return Err(Problem::BadName { limit: checks::MAX_NAME_CHARACTERS });
-    }
+    assistant.name = checks::agent_name(&assistant.name)?.to_owned();
     let before = replaces.as_deref().map(|name| named(core, name)).transpose()?;
-    let is_taken = assistant.name.eq_ignore_ascii_case(LOCAL)
-        || is_shadowed(core, &assistant.agent())?
-        || core.store.workflow_named(&assistant.name)?.is_some();
-    if is_taken && replaces.as_ref() != Some(&assistant.name) {
+    if namespace::is_taken(core, &assistant.name)? && replaces.as_ref() != Some(&assistant.name) {
         return Err(Problem::NameTaken { name: assistant.name });
     }
     checks::text_size(assistant.instructions.len())?;

@@ -10,7 +10,7 @@ use plenum_protocol::{
 use crate::{
     assistants, connections,
     core::Core,
-    councils, models, pools,
+    councils, models, namespace, pools,
     workflows::{self, library},
 };
 
@@ -125,7 +125,7 @@ pub fn offered(core: &Core, key: &GatewayKey) -> Result<Vec<Offered>, Problem> {
     for id in core.store.workflow_ids()? {
         let SavedWorkflow { summary, workflow, .. } = core.store.workflow(id, None)?;
         let name = AgentName::from(summary.name.as_str());
-        if summary.is_trusted && !workflows::agent::is_shadowed(core, &name)? {
+        if summary.is_trusted && !namespace::is_shadowed(core, &name)? {
             all.push(Offered { name, kind: "workflow", description: workflow.description });
         }
     }

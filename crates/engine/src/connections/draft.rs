@@ -85,9 +85,7 @@ impl Edit {
         if name.is_empty() {
             return Ok(());
         }
-        if checks::name(name)?.contains('/') {
-            return Err(Problem::BadName { limit: checks::MAX_NAME_CHARACTERS });
-        }
+        checks::agent_name(name)?;
         if is_free(name, &self.other_names(core)?) { Ok(()) } else { Err(Problem::NameTaken { name: name.clone() }) }
     }
 

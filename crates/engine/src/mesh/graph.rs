@@ -10,7 +10,7 @@ use plenum_protocol::{
 use url::Url;
 
 use super::breaker::Breaker;
-use crate::{connections, core::Core, councils, workflows};
+use crate::{connections, core::Core, councils, namespace};
 
 const MAX_PEER_NODES: usize = 2000;
 
@@ -54,7 +54,7 @@ impl Graph {
         }
         for saved in core.store.workflows(None)?.items {
             let agent = AgentName::from(saved.name.as_str());
-            if saved.is_trusted && !workflows::agent::is_shadowed(core, &agent)? {
+            if saved.is_trusted && !namespace::is_shadowed(core, &agent)? {
                 graph.add(Node {
                     agent: Some(agent),
                     ..blank(NodeId::workflow(saved.id), &saved.name, NodeKind::Workflow)

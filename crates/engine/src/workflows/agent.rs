@@ -13,8 +13,8 @@ use futures::{
 use jiff::Timestamp;
 use plenum_protocol::{
     Abilities, Agent, AgentEvent, AgentName, AgentProblem, Call, Channel, Event, FieldKind, Form, InboxCommand,
-    InboxItem, Inquiry, LOCAL, PlanStep, Problem, Role, RunId, SavedWorkflow, Speaker, Turn, Work, WorkKind,
-    WorkStatus, WorkflowCommand, WorkflowEvent, WorkflowRun,
+    InboxItem, Inquiry, PlanStep, Problem, Role, RunId, SavedWorkflow, Speaker, Turn, Work, WorkKind, WorkStatus,
+    WorkflowCommand, WorkflowEvent, WorkflowRun,
     workflow::{Action, NodeState, RunState, RunView, Workflow},
 };
 use plenum_workflow::Setup;
@@ -29,7 +29,7 @@ use super::{
 use crate::{
     clients::LocalLink,
     core::{Core, Handle},
-    councils, inbox,
+    councils, inbox, namespace,
     runs::Delegate,
 };
 
@@ -38,18 +38,8 @@ const HISTORY: &str = "history";
 /// The input that gets the message, where a workflow names none.
 const TEXT: &str = "text";
 
-/// A connection or a council of the same name goes first.
-pub fn is_shadowed(core: &Core, agent: &AgentName) -> Result<bool, Problem> {
-    let host = agent.connection();
-    Ok(host == LOCAL
-        || crate::pools::find(core, agent)?.is_some()
-        || crate::assistants::find(core, agent)?.is_some()
-        || core.store.connection_named(host).is_ok()
-        || councils::find(core, agent)?.is_some())
-}
-
 pub fn find(core: &Core, agent: &AgentName) -> Result<Option<SavedWorkflow>, Problem> {
-    if is_shadowed(core, agent)? { Ok(None) } else { core.store.workflow_named(agent.as_str()) }
+    if namespace::is_shadowed(core, agent)? { Ok(None) } else { core.store.workflow_named(agent.as_str()) }
 }
 
 /// Whether it answers through other agents, and so has no server, model or price of its own.

@@ -14,7 +14,7 @@ use super::{agent, secrets, servers, triggers};
 use crate::{
     checks,
     core::{Core, Response, later, now},
-    history,
+    history, namespace,
     network::blocking,
     peers,
 };
@@ -192,7 +192,7 @@ fn trust(core: &mut Core, id: WorkflowId, revision: u64) -> Result<(), Problem> 
 
 fn rename(core: &mut Core, id: WorkflowId, name: &str) -> Result<SavedWorkflow, Problem> {
     let (name, old) = (checks::name(name)?, core.store.workflow(id, None)?.summary.name);
-    let is_agent = !agent::is_shadowed(core, &old.as_str().into())? && !agent::is_shadowed(core, &name.into())?;
+    let is_agent = !namespace::is_shadowed(core, &old.as_str().into())? && !namespace::is_shadowed(core, &name.into())?;
     for change in core.store.rename_workflow(id, name, is_agent)? {
         peers::announce(core, change)?;
     }
