@@ -24,7 +24,16 @@ pub fn disclose(workflow: &Workflow, library: &Library) -> Disclosure {
             Action::Send(message) if message.chat.trim().is_empty() => all.channels.extend([message.channel.clone()]),
             Action::Send(message) => all.channels.extend([format!("{} → {}", message.channel, message.chat)]),
             Action::Workflow(call) => all.workflows.extend([call.workflow.clone()]),
-            _ => {}
+            // Each is named, so that a new kind cannot be left out of what a person is told.
+            Action::Start(_)
+            | Action::Condition(_)
+            | Action::Ask(_)
+            | Action::Set(_)
+            | Action::ForEach(_)
+            | Action::Delay(_)
+            | Action::Step(_)
+            | Action::End(_)
+            | Action::Unreadable(_) => {}
         }
     }
     all

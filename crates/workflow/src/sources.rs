@@ -80,7 +80,12 @@ pub fn sources(action: &Action) -> Vec<Source> {
         Action::Send(message) => vec![("chat", one(&message.chat)), ("text", one(&message.text))],
         Action::Workflow(call) => vec![("input", strings(&call.input))],
         Action::End(end) => vec![("output", strings(&end.output))],
-        _ => Vec::new(),
+        Action::Start(_)
+        | Action::Condition(_)
+        | Action::Set(_)
+        | Action::ForEach(_)
+        | Action::Delay(_)
+        | Action::Unreadable(_) => Vec::new(),
     };
     let templates = templates
         .into_iter()

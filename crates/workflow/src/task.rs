@@ -96,7 +96,14 @@ impl Task {
                 chat: (!message.chat.trim().is_empty()).then(|| scope.text(&message.chat)).transpose()?,
                 text: scope.text(&message.text)?,
             },
-            _ => return Ok(None),
+            Action::Start(_)
+            | Action::Condition(_)
+            | Action::Set(_)
+            | Action::ForEach(_)
+            | Action::Delay(_)
+            | Action::Workflow(_)
+            | Action::End(_)
+            | Action::Unreadable(_) => return Ok(None),
         }))
     }
 
@@ -133,7 +140,12 @@ impl Task {
         match self {
             Self::Command(_) | Self::Send { .. } => true,
             Self::Http(http) => !matches!(http.method.as_str(), "GET" | "HEAD" | "OPTIONS"),
-            _ => false,
+            Self::Agent { .. }
+            | Self::Intent { .. }
+            | Self::AwaitRecord { .. }
+            | Self::Compare { .. }
+            | Self::Ask(_)
+            | Self::Step(_) => false,
         }
     }
 }
