@@ -8,7 +8,7 @@ mod review;
 use egui::Ui;
 pub use import::ImportForm;
 use plenum_protocol::{AgentName, ProjectId, TaskRole};
-use plenum_widgets::{controls::Button, icons};
+use plenum_widgets::controls::Button;
 pub use propose::{buttons_ui, origin_ui};
 pub use review::ReviewForm;
 
@@ -33,9 +33,7 @@ impl AgentField {
     pub fn show(&mut self, ui: &mut Ui, shared: &Shared) {
         let (name, none) = (t!("tracker-agent"), t!("tracker-choose-agent"));
         let current = self.chosen.as_ref().map_or(none.as_str(), |agent| format::head(agent.as_str(), 56));
-        let button =
-            labelled(ui, &name, |ui| Button::outlined(current).named(&name).trailing_icon(icons::CARET_DOWN).show(ui));
-        ui.ctx().accesskit_node_builder(button.id, |node| node.set_value(current));
+        let button = labelled(ui, &name, |ui| Button::outlined(current).choosing(&name).show(ui));
         self.chosen = pick_agent(&button, shared, &mut self.search, self.chosen.as_slice()).or(self.chosen.take());
     }
 }

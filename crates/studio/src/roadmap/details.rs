@@ -96,10 +96,9 @@ impl Reader {
             }
             let (name, planned) = (t!("roadmap-plan"), kept.finding.horizon);
             let label = planned.map_or_else(|| name.clone(), horizon);
-            menu(Popup::menu(&Button::plain(&label).named(&name).trailing_icon(icons::CARET_DOWN).show(ui)), |ui| {
+            menu(Popup::menu(&Button::plain(&label).choosing(&name).show(ui)), |ui| {
                 for when in HORIZONS {
-                    let tick = (planned == Some(when)).then_some(Mark::Icon(icons::CHECK, Palette::of(ui).accent));
-                    if menu_item(ui, Row::new(&horizon(when)).trailing(tick)) {
+                    if menu_item(ui, Row::new(&horizon(when)).ticked(ui, planned == Some(when))) {
                         shared.link.tell(SpecialistCommand::Plan { project, finding, horizon: when });
                     }
                 }

@@ -9,7 +9,7 @@ use plenum_protocol::{AgentName, Health};
 use plenum_widgets::{
     controls::{Field, Mark, Row, Type, divider, floating, keycap, line, sides},
     icons,
-    theme::{self, height, space},
+    theme::{height, space},
 };
 use strum::VariantArray;
 
@@ -198,8 +198,7 @@ impl Palette {
                 // An agent gets its hue when it is first used, not when it is scrolled past.
                 let known = studio.shared.hues.contains_key(agent).then(|| Mark::Avatar(studio.shared.avatar(agent)));
                 let row = known.map_or(row.icon(ui, icons::ROBOT), |avatar| Row::new(&entry.label).leading(avatar));
-                let tick = seated.then_some(Mark::Icon(icons::CHECK, theme::Palette::of(ui).accent));
-                row.detail(&entry.detail).matched(&entry.matched).trailing(tick)
+                row.detail(&entry.detail).matched(&entry.matched).ticked(ui, seated)
             }
         };
         row.selected(index == self.selected).show(ui).clicked()

@@ -121,9 +121,8 @@ impl AgentField {
     pub fn show(&mut self, ui: &mut Ui, shared: &mut Shared) {
         let (name, nobody) = (t!("skills-agent"), t!("no-agents"));
         let current = self.agent.as_ref().map_or(nobody.as_str(), |agent| format::head(agent.as_str(), 60));
-        let button = Button::outlined(current).named(&name).trailing_icon(icons::CARET_DOWN);
+        let button = Button::outlined(current).choosing(&name);
         let button = labelled(ui, &name, |ui| button.show(ui));
-        ui.ctx().accesskit_node_builder(button.id, |node| node.set_value(current));
         if let Some(agent) = pick_agent(&button, shared, &mut self.search, self.agent.as_slice()) {
             shared.keep(LAST_AGENT, &agent);
             self.agent = Some(agent);

@@ -5,9 +5,9 @@ use std::collections::{BTreeSet, HashMap};
 use egui::{Align, Layout, Popup, Ui, vec2};
 use plenum_protocol::{MAX_TASKS_AT_ONCE, ProjectId, TaskBoard, TaskCommand, TaskId};
 use plenum_widgets::{
-    controls::{Button, Mark, Row, divider, menu, menu_item, region, segmented, sides},
+    controls::{Button, Row, divider, menu, menu_item, region, segmented, sides},
     icons,
-    theme::{Palette, height, space},
+    theme::{height, space},
 };
 
 use super::{
@@ -201,13 +201,11 @@ impl BoardPanel {
 
 /// A quiet menu, whose `choices` are made only while it is open. Returns the place of the one that was chosen.
 fn choose(ui: &mut Ui, name: &str, current: &str, choices: impl FnOnce() -> Vec<String>) -> Option<usize> {
-    let button = Button::plain(current).named(name).trailing_icon(icons::CARET_DOWN).show(ui);
-    ui.ctx().accesskit_node_builder(button.id, |node| node.set_value(current));
+    let button = Button::plain(current).choosing(name).show(ui);
     let mut chosen = None;
     menu(Popup::menu(&button), |ui| {
         for (index, label) in choices().iter().enumerate() {
-            let tick = (label == current).then_some(Mark::Icon(icons::CHECK, Palette::of(ui).accent));
-            menu_item(ui, Row::new(label).trailing(tick)).then(|| chosen = Some(index));
+            menu_item(ui, Row::new(label).ticked(ui, label == current)).then(|| chosen = Some(index));
         }
     });
     chosen

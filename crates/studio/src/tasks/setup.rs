@@ -121,8 +121,7 @@ impl SetupFields {
             (None, None) if role == TaskRole::Coder => t!("board-choose-agent"),
             (None, None) => t!("board-as-coder"),
         };
-        let button = Button::outlined(&shown).named(&name).trailing_icon(icons::CARET_DOWN).show(row);
-        row.ctx().accesskit_node_builder(button.id, |node| node.set_value(shown.as_str()));
+        let button = Button::outlined(&shown).choosing(&name).show(row);
         if let Some(agent) = pick_agent(&button, shared, &mut self.search, seat.agent.as_slice()) {
             // Choosing it again takes it off.
             seat.agent = (seat.agent.as_ref() != Some(&agent)).then_some(agent);

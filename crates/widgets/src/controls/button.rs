@@ -29,6 +29,7 @@ pub struct Button<'a> {
     side: f32,
     selected: Option<bool>,
     enabled: bool,
+    is_label_a_value: bool,
 }
 
 impl<'a> Button<'a> {
@@ -44,6 +45,7 @@ impl<'a> Button<'a> {
             side: height::ROW,
             selected: None,
             enabled: true,
+            is_label_a_value: false,
         }
     }
 
@@ -78,6 +80,11 @@ impl<'a> Button<'a> {
     /// Tells apart buttons that share a label, such as one in each column.
     pub fn named(self, name: &'a str) -> Self {
         Self { name, ..self }
+    }
+
+    /// Opens a menu of choices for `name`. Its label is the present choice, which screen readers are told.
+    pub fn choosing(self, name: &'a str) -> Self {
+        Self { name, trailing_icon: Some(crate::icons::CARET_DOWN), is_label_a_value: true, ..self }
     }
 
     pub fn small(self) -> Self {
@@ -119,6 +126,9 @@ impl<'a> Button<'a> {
             Some(selected) => WidgetInfo::selected(WidgetType::Button, self.enabled, selected, self.name),
             None => WidgetInfo::labeled(WidgetType::Button, self.enabled, self.name),
         });
+        if let Some(value) = self.label.filter(|_| self.is_label_a_value) {
+            ui.ctx().accesskit_node_builder(response.id, |node| node.set_value(value));
+        }
 
         if ui.is_rect_visible(rect) {
             let palette = Palette::of(ui);

@@ -1,10 +1,7 @@
 use egui::{Align, Frame, Layout, Response, Sense, StrokeKind, Ui, WidgetInfo, WidgetType, pos2, vec2};
 
-use super::{Button, Mark, Row, focus_ring, menu, menu_item};
-use crate::{
-    icons,
-    theme::{Palette, height, radius},
-};
+use super::{Button, Row, focus_ring, menu, menu_item};
+use crate::theme::{Palette, height, radius};
 
 /// A few choices side by side. Returns whether `value` changed.
 pub fn segmented<T: PartialEq + Copy>(ui: &mut Ui, value: &mut T, choices: &[(T, String)]) -> bool {
@@ -28,12 +25,10 @@ pub fn segmented<T: PartialEq + Copy>(ui: &mut Ui, value: &mut T, choices: &[(T,
 pub fn dropdown<T: PartialEq + Copy>(ui: &mut Ui, name: &str, value: &mut T, choices: &[(T, String)]) -> bool {
     let before = *value;
     let current = choices.iter().find(|(choice, _)| choice == value).map_or(name, |(_, label)| label);
-    let button = Button::outlined(current).named(name).trailing_icon(icons::CARET_DOWN).show(ui);
-    ui.ctx().accesskit_node_builder(button.id, |node| node.set_value(current));
+    let button = Button::outlined(current).choosing(name).show(ui);
     menu(egui::Popup::menu(&button), |ui| {
         for (choice, label) in choices {
-            let tick = (choice == value).then_some(Mark::Icon(icons::CHECK, Palette::of(ui).accent));
-            if menu_item(ui, Row::new(label).trailing(tick)) {
+            if menu_item(ui, Row::new(label).ticked(ui, choice == value)) {
                 *value = *choice;
             }
         }

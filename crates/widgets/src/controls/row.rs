@@ -59,6 +59,10 @@ impl<'a> Row<'a> {
         Self { trailing, ..self }
     }
 
+    pub fn ticked(self, ui: &Ui, is_ticked: bool) -> Self {
+        self.trailing(is_ticked.then_some(Mark::Icon(crate::icons::CHECK, Palette::of(ui).accent)))
+    }
+
     /// The sorted positions of the characters that a search matched.
     pub fn matched(self, matched: &'a [u32]) -> Self {
         Self { matched, ..self }

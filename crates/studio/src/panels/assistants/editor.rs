@@ -193,9 +193,8 @@ fn models_ui(ui: &mut Ui, shared: &Shared, assistant: &mut Assistant, search: &m
     let mut pick = |ui: &mut Ui, name: String, current: Option<&AgentName>, unset: String| {
         let current = current.filter(|model| !model.as_str().is_empty());
         let label = current.map_or(unset.as_str(), |model| format::head(model.as_str(), 40));
-        let button = Button::outlined(label).named(&name).trailing_icon(icons::CARET_DOWN);
+        let button = Button::outlined(label).choosing(&name);
         let button = labelled(ui, &name, |ui| button.show(ui));
-        ui.ctx().accesskit_node_builder(button.id, |node| node.set_value(label));
         let mirror = &shared.mirror;
         let models = mirror.agents().filter(|agent| mirror.takes_tools(agent) && mirror.assistant(agent).is_none());
         pick_among(&button, models, search, current.map_or(&[], std::slice::from_ref))
@@ -238,8 +237,7 @@ fn toolset_ui(ui: &mut Ui, shared: &mut Shared, assistant: &mut Assistant, tools
 /// A choice of several, where none means all. `offers` is asked only while its menu is open.
 fn names_ui(ui: &mut Ui, name: &str, chosen: &mut Vec<String>, offers: impl FnOnce() -> Vec<String>) {
     let label = if chosen.is_empty() { t!("sees-all") } else { t!("assistant-chosen", count = chosen.len()) };
-    let button = Button::outlined(&label).named(name).trailing_icon(icons::CARET_DOWN).show(ui);
-    ui.ctx().accesskit_node_builder(button.id, |node| node.set_value(label));
+    let button = Button::outlined(&label).choosing(name).show(ui);
     menu(Popup::menu(&button), |ui| {
         let tick = Mark::Icon(icons::CHECK, Palette::of(ui).accent);
         if Row::new(&t!("sees-all")).trailing(chosen.is_empty().then_some(tick)).show(ui).clicked() {

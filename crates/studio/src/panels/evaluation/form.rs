@@ -6,9 +6,9 @@ use plenum_protocol::{
     Problem, PromptSource,
 };
 use plenum_widgets::{
-    controls::{Button, Field, Mark, Row, Type, dialog, dropdown, line, menu, menu_item, sides, text},
+    controls::{Button, Field, Row, Type, dialog, dropdown, line, menu, menu_item, sides, text},
     icons,
-    theme::{Palette, height, space},
+    theme::{height, space},
 };
 
 use super::{limits::LimitFields, words};
@@ -149,7 +149,7 @@ impl EvaluationForm {
             labelled(ui, &check, |ui| dropdown(ui, &check, &mut self.source.check, &checks));
             if self.needs_judge() {
                 let shown = self.judge.as_ref().map_or_else(|| t!("evaluation-choose-judge"), ToString::to_string);
-                let button = Button::outlined(format::head(&shown, 40)).named(&judge).trailing_icon(icons::CARET_DOWN);
+                let button = Button::outlined(format::head(&shown, 40)).choosing(&judge);
                 let button = labelled(ui, &judge, |ui| button.show(ui));
                 self.judge = pick_agent(&button, shared, &mut self.search, self.judge.as_slice()).or(self.judge.take());
             }
@@ -212,8 +212,9 @@ pub fn pick_text(
         let wanted = search.trim().to_lowercase();
         let matching = offers.filter(|offer| offer.to_lowercase().contains(&wanted));
         for (index, offer) in matching.take(MAX_OFFERED).enumerate() {
-            let tick = taken.contains(&offer.as_str()).then_some(Mark::Icon(icons::CHECK, Palette::of(ui).accent));
-            if menu_item(ui, Row::new(&offer).trailing(tick)) || field.submitted && index == 0 {
+            if menu_item(ui, Row::new(&offer).ticked(ui, taken.contains(&offer.as_str())))
+                || field.submitted && index == 0
+            {
                 chosen = Some(offer);
                 ui.close();
                 button.request_focus();

@@ -142,9 +142,8 @@ impl ChannelForm {
         let (label, nobody) = (t!("channel-agent"), t!("channel-choose-agent"));
         let chosen = format::head(self.settings.agent.as_str(), 50);
         let shown = if chosen.is_empty() { nobody.as_str() } else { chosen };
-        let button = Button::outlined(shown).named(&label).trailing_icon(icons::CARET_DOWN);
+        let button = Button::outlined(shown).choosing(&label);
         let button = labelled(ui, &label, |ui| button.show(ui));
-        ui.ctx().accesskit_node_builder(button.id, |node| node.set_value(shown));
         if let Some(agent) = pick_agent(&button, shared, &mut self.search, std::slice::from_ref(&self.settings.agent)) {
             self.settings.agent = agent;
         }

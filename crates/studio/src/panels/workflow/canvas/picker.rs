@@ -3,9 +3,9 @@
 use egui::{Color32, Context, Frame, Id, Key, Modal, Modifiers, Pos2, Rect, ScrollArea, Ui, emath::TSTransform};
 use plenum_protocol::workflow::{Action, ActionKind, AgentTask, Edge, Port, Workflow};
 use plenum_widgets::{
-    controls::{Field, Mark, Row, Type, divider, floating, line, sides},
+    controls::{Field, Row, Type, divider, floating, line, sides},
     icons,
-    theme::{Palette, height, space},
+    theme::{height, space},
 };
 use strum::VariantArray;
 
@@ -109,9 +109,8 @@ impl Picker {
             }
             let clicked = visible.filter(|index| {
                 let (_, entry, matched) = &self.entries[*index];
-                let tick = entry.is_ticked.then_some(Mark::Icon(icons::CHECK, Palette::of(ui).accent));
                 let row = Row::new(&entry.label).icon(ui, entry.icon).detail(&entry.detail).matched(matched);
-                row.trailing(tick).selected(*index == self.selected).show(ui).clicked()
+                row.ticked(ui, entry.is_ticked).selected(*index == self.selected).show(ui).clicked()
             });
             clicked.last()
         });
