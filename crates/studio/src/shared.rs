@@ -63,6 +63,11 @@ impl Shared {
         self.later(|studio, _| studio.dialog = Some(Box::new(dialog)));
     }
 
+    pub fn copy(&mut self, ui: &egui::Ui, text: String) {
+        ui.copy_text(text);
+        self.toasts.success(t!("copied"));
+    }
+
     pub fn report(&mut self, problem: &Problem) {
         self.toasts.error(i18n::cause(problem));
     }

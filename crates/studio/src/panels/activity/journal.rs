@@ -211,8 +211,7 @@ impl Journal {
         ui.spacing_mut().item_spacing.y = space::S;
         let heading = &mut sides(ui, height::ROW, |ui| {
             if is_request && Button::icon_only(icons::COPY, &t!("copy")).clicked(ui) {
-                ui.ctx().copy_text(full_text.clone());
-                shared.toasts.success(t!("copied"));
+                shared.copy(ui, full_text.clone());
             }
         });
         line(heading, Type::Strong, self.describe(palette, row).1);

@@ -117,8 +117,7 @@ impl Shown<'_> {
 
     fn copy_ui(&self, ui: &mut Ui, shared: &mut Shared, name: String) {
         if tool(ui, icons::COPY, name, self.message.len(Channel::Text) > 0) {
-            ui.ctx().copy_text(self.message.text());
-            shared.toasts.success(t!("copied"));
+            shared.copy(ui, self.message.text());
         }
     }
 

@@ -66,8 +66,7 @@ impl Gateway {
             if let Some(url) = url
                 && Button::icon_only(icons::COPY, &t!("hosting-copy")).clicked(ui)
             {
-                ui.ctx().copy_text(url);
-                shared.toasts.success(t!("copied"));
+                shared.copy(ui, url);
             }
         });
         if wish != before {

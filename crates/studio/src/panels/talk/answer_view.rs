@@ -150,10 +150,11 @@ pub fn status_ui(ui: &mut Ui, message: &Message, answer: &Answer) {
             icon_text(ui, Mark::Ticker, Type::Caption, palette.accent, words);
             return;
         }
-        Status::Waiting => (icons::QUESTION, palette.warning, t!("status-waiting")),
-        Status::Stopped => (icons::STOP_CIRCLE, palette.text_faint, t!("status-stopped")),
-        Status::Interrupted => (icons::WARNING, palette.warning, t!("status-interrupted")),
-        Status::Failed => (icons::WARNING_CIRCLE, palette.danger, t!("status-failed")),
+        status => {
+            let (mark, color, words) = crate::panels::activity::words::status(palette, status);
+            icon_text(ui, mark, Type::Caption, color, words);
+            return;
+        }
     };
     icon_text(ui, Mark::Icon(icon, color), Type::Caption, color, words);
 }

@@ -176,8 +176,7 @@ fn program_ui(ui: &mut Ui, shared: &mut Shared, program: &FoundProgram) {
             let label = t!("program-copy-install");
             let name = t!("control-of", control = &label, name = &program.name);
             if Button::outlined(&label).named(&name).clicked(ui) {
-                ui.ctx().copy_text(format!("npm install -g {package}"));
-                shared.toasts.success(t!("copied"));
+                shared.copy(ui, format!("npm install -g {package}"));
             }
         } else if connect_ui(ui, &program.name, connected, false) {
             shared.open_dialog(crate::dialogs::ConnectionForm::for_program(program));

@@ -116,8 +116,7 @@ fn code_dialog(ctx: &Context, shared: &mut Shared, title: &str, kind: ChannelKin
     let mut closed = false;
     let dismissed = dialog(ctx, title, WIDTH, &mut (), body, |ui, _| {
         if Button::primary(&t!("copy")).icon(icons::COPY).clicked(ui) {
-            ui.ctx().copy_text(line.clone());
-            shared.toasts.success(t!("copied"));
+            shared.copy(ui, line.clone());
         }
         closed = Button::outlined(&t!("close")).clicked(ui);
     });

@@ -146,8 +146,7 @@ impl Dialog for NewKey {
         };
         let dismissed = dialog(ctx, &t!("keys-made", name = &key.name), WIDTH, &mut (), body, |ui, _| {
             if Button::primary(&t!("copy")).icon(icons::COPY).clicked(ui) {
-                ui.ctx().copy_text(secret.expose().to_owned());
-                shared.toasts.success(t!("copied"));
+                shared.copy(ui, secret.expose().to_owned());
             }
             closed = Button::outlined(&t!("close")).clicked(ui);
         });
