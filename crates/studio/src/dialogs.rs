@@ -4,6 +4,7 @@ mod agent_settings;
 mod connection;
 mod file_viewer;
 mod folder;
+mod parts;
 mod transfer;
 
 pub use agent_settings::{AgentSettingsForm, effort_choices, read_count};
@@ -11,15 +12,12 @@ pub use connection::{ConnectionForm, offered_fingerprint, wants_oauth};
 use egui::{Context, Ui};
 pub use file_viewer::FileViewer;
 pub use folder::{FolderField, FolderForm, program_of};
+pub use parts::{FirstFocus, arrived, error_ui, form, labelled, labelled_field};
 use plenum_protocol::{
     Column, Command, Connection, ConnectionCommand, HistoryCommand, LeaderboardCommand, LineUp, Outline, Problem,
     SettingsCommand, Tag,
 };
-use plenum_widgets::{
-    controls::{Button, Field, Type, banner, dialog, text},
-    icons,
-    theme::{Palette, space},
-};
+use plenum_widgets::controls::{Button, Field, Type, dialog, text};
 pub use transfer::{Transfer, typed_path};
 
 use crate::{i18n, link::Pending, shared::Shared};
@@ -40,33 +38,6 @@ impl Flow {
 
 pub trait Dialog {
     fn show(&mut self, ctx: &Context, shared: &mut Shared) -> Flow;
-}
-
-/// A label above its control.
-pub fn labelled<R>(ui: &mut Ui, label: &str, control: impl FnOnce(&mut Ui) -> R) -> R {
-    let group = ui.vertical(|ui| {
-        ui.spacing_mut().item_spacing.y = space::XS;
-        ui.add_space(space::XS);
-        text(ui, Type::Muted, label);
-        control(ui)
-    });
-    group.inner
-}
-
-/// A field under its own name.
-pub fn labelled_field(ui: &mut Ui, value: &mut String, label: &str, hint: &str) -> plenum_widgets::controls::Edit {
-    labelled(ui, label, |ui| Field::new(value, label).hint(hint).show(ui))
-}
-
-pub fn error_ui(ui: &mut Ui, message: Option<impl Into<String>>) {
-    if let Some(message) = message {
-        banner(ui, icons::WARNING_CIRCLE, Palette::of(ui).danger, message);
-    }
-}
-
-/// The awaited value, once. A failure is worded into `error`.
-pub fn arrived<T>(pending: &mut Pending<T>, error: &mut Option<String>) -> Option<T> {
-    pending.take()?.map_err(|problem| *error = Some(i18n::cause(&problem))).ok()
 }
 
 type Sequel = Box<dyn FnOnce(&mut crate::Studio)>;

@@ -70,6 +70,11 @@ pub fn clock(time: Timestamp) -> String {
     local(time).strftime("%H:%M").to_string()
 }
 
+pub fn moment(time: Timestamp) -> String {
+    let day = day(local(time).date(), local(Timestamp::now()).date());
+    t!("library-moment", day = day, clock = clock(time))
+}
+
 pub fn day(date: Date, today: Date) -> String {
     if date == today {
         t!("today")

@@ -10,6 +10,7 @@ mod action;
 mod arrange;
 mod assistants;
 mod background;
+mod controls;
 mod desktop;
 mod dialogs;
 mod downloads;

@@ -20,7 +20,7 @@ use plenum_widgets::{
     icons,
 };
 
-pub use self::{review::Review, rows::moment, server::ServerForm};
+pub use self::{review::Review, server::ServerForm};
 use crate::{
     Studio,
     action::Action,

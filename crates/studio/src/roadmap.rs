@@ -21,12 +21,12 @@ use self::details::Reader;
 use crate::{
     Studio,
     action::Action,
+    controls::{Cursor, List},
     dialogs::{arrived, error_ui},
-    format,
+    format::{self, moment},
     link::Pending,
     panels::{
         Tab,
-        activity::cursor::{Cursor, List},
         memory::{icon_row, split},
         notice_page,
     },
@@ -204,7 +204,7 @@ impl RoadmapPanel {
         let list =
             List { name: &t!("roadmap-list"), count: reports.len(), row_height: height::ROW, is_selection: true };
         cursor.show(&mut region(ui, left, Layout::top_down(Align::Min)), &list, |ui, at| {
-            icon_row(ui, icons::DETECTIVE, &reports[at].specialist, &crate::library::rows::moment(reports[at].at))
+            icon_row(ui, icons::DETECTIVE, &reports[at].specialist, &moment(reports[at].at))
         });
         self.reader.report_ui(
             &mut region(ui, right, Layout::top_down(Align::Min)),

@@ -12,7 +12,7 @@ use plenum_widgets::controls::Button;
 pub use propose::{buttons_ui, origin_ui};
 pub use review::ReviewForm;
 
-use crate::{dialogs::labelled, format, panels::evaluation::pick_agent, shared::Shared};
+use crate::{controls::pick_agent, dialogs::labelled, format, shared::Shared};
 
 pub const WIDTH: f32 = 560.0;
 

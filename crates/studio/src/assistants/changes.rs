@@ -10,10 +10,10 @@ use plenum_widgets::{
 };
 
 use crate::{
-    dialogs::{Dialog, Flow, arrived, error_ui},
+    controls::working_ui,
+    dialogs::{Dialog, Flow, arrived, error_ui, form},
     link::Pending,
     shared::Shared,
-    skills::fields::{form, working_ui},
 };
 
 const WIDTH: f32 = 720.0;

@@ -1,7 +1,6 @@
 //! A workflow and a run, each as a row of a list.
 
 use egui::{Align, Id, Layout, Popup, Sense, Ui, WidgetInfo, WidgetType, vec2};
-use jiff::Timestamp;
 use plenum_protocol::{WorkflowId, WorkflowRunSummary, WorkflowSummary};
 use plenum_widgets::{
     controls::{Mark, Row, Type, focus_ring, line, menu, region},
@@ -10,7 +9,7 @@ use plenum_widgets::{
 };
 
 use crate::{
-    format,
+    format::{self, moment},
     panels::workflow::{Mode, running},
     shared::Shared,
 };
@@ -18,11 +17,6 @@ use crate::{
 pub const HEIGHT: f32 = 44.0;
 /// The designer's own menu has the older ones.
 pub const MAX_RUNS: usize = 10;
-
-pub fn moment(time: Timestamp) -> String {
-    let day = format::day(format::local(time).date(), format::local(Timestamp::now()).date());
-    t!("library-moment", day = day, clock = format::clock(time))
-}
 
 /// Its name, over how its last run went.
 pub fn workflow_ui(ui: &mut Ui, shared: &mut Shared, summary: &WorkflowSummary, selected: bool) {

@@ -8,11 +8,10 @@ use plenum_widgets::{
     theme::height,
 };
 
-use super::rows::moment;
 use crate::{
     Studio,
     dialogs::{Dialog, Flow, arrived, error_ui, labelled, labelled_field},
-    format,
+    format::{self, moment},
     link::Pending,
     shared::Shared,
 };

@@ -13,11 +13,10 @@ use plenum_widgets::{
     theme::height,
 };
 
-use super::rows::moment;
 use crate::{
     Studio,
     dialogs::{Dialog, Flow, arrived, error_ui},
-    format,
+    format::{self, moment},
     link::Pending,
     panels::workflow::words,
     shared::Shared,

@@ -1,6 +1,5 @@
 //! Every run, live and past, what the agents have used, and the daily limit.
 
-pub mod cursor;
 pub mod journal;
 pub mod limit;
 mod runs;
@@ -17,7 +16,8 @@ use plenum_widgets::{
 };
 
 use self::{journal::Journal, limit::Limit, runs::Runs, usage::Usage};
-use crate::{dialogs::Flow, panels::workflow::steps::RunSteps, shared::Shared};
+pub(super) use crate::controls as cursor;
+use crate::{controls::Cursor, dialogs::Flow, panels::workflow::steps::RunSteps, shared::Shared};
 
 pub fn load_spending(shared: &mut Shared) {
     shared.link.load(ActivityCommand::Spending, |studio, spending| studio.shared.mirror.spending = spending);
@@ -45,7 +45,7 @@ pub struct ActivityPanel {
     view: View,
     limit: Limit,
     runs: Runs,
-    tasks: cursor::Cursor,
+    tasks: Cursor,
     usage: Usage,
     /// The run that is open, in place of the list.
     journal: Option<Journal>,

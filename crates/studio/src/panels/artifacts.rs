@@ -12,11 +12,11 @@ use plenum_widgets::{
 
 use self::viewer::Viewer;
 use super::{
-    activity::cursor::{Cursor, List},
     memory::{icon_row, split},
     notice_page,
 };
 use crate::{
+    controls::{Cursor, List},
     dialogs::{arrived, error_ui},
     link::Pending,
     shared::Shared,

@@ -15,17 +15,17 @@ use plenum_widgets::{
     theme::{Palette, height, space},
 };
 
-pub use self::form::{EvaluationForm, pick_agent, pick_among, pick_text};
+pub use self::form::EvaluationForm;
 use self::grid::Grid;
-use super::{
-    Tab,
-    activity::{
-        cursor::{Cursor, List},
-        words::{cell, number_cell},
-    },
-    notice_page, retry_page,
+use super::{Tab, notice_page, retry_page};
+use crate::{
+    Studio,
+    action::Action,
+    controls::{Cursor, List, cell, number_cell},
+    dialogs::Flow,
+    format,
+    shared::Shared,
 };
-use crate::{Studio, action::Action, dialogs::Flow, format, shared::Shared};
 
 const PAGE_EVALUATIONS: u32 = 500;
 const ROW_HEIGHT: f32 = 36.0;

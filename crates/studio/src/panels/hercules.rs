@@ -22,8 +22,7 @@ use plenum_widgets::{
 use strum::VariantArray;
 
 use self::{config::Config, memory::Memory, overview::Overview, remote::Remote, tools::Tools};
-use super::activity::cursor::scrolling_page;
-use crate::{Studio, format, shared::Shared};
+use crate::{Studio, controls::scrolling_page, format, shared::Shared};
 
 /// Narrower than this, the sections are in a menu.
 const ROOMY_WIDTH: f32 = 600.0;

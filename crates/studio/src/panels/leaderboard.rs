@@ -15,8 +15,8 @@ use plenum_widgets::{
 };
 
 use self::{matrix::Matrix, trade_off::Measure};
-use super::{activity::cursor::scrolling_page, notice_page, retry_page};
-use crate::{action::Action, format, link::Pending, shared::Shared};
+use super::{notice_page, retry_page};
+use crate::{action::Action, controls::scrolling_page, format, link::Pending, shared::Shared};
 
 const PERIODS_DAYS: [Option<u16>; 6] = [None, Some(1), Some(7), Some(30), Some(90), Some(365)];
 /// Narrower than this, what stands side by side goes one above another.

@@ -13,8 +13,9 @@ use plenum_widgets::{
 };
 
 use self::{editor::Editor, server::ServerPage};
-use super::{page, settings::list_card};
+use super::page;
 use crate::{
+    controls::list_card,
     dialogs::{Flow, FolderField, arrived, error_ui},
     format, i18n,
     link::Pending,

@@ -18,12 +18,10 @@ use plenum_widgets::{
 
 pub use self::details::{as_code, run_button};
 use self::{details::Details, form::MemoryForm, meaning::MeaningBar, web::Web};
-use super::{
-    activity::cursor::{Cursor, List},
-    notice_page,
-};
+use super::notice_page;
 use crate::{
     background::{Choice, FileChooser},
+    controls::{Cursor, List},
     dialogs::{arrived, error_ui},
     format,
     link::Pending,

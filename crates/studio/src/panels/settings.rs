@@ -17,7 +17,7 @@ mod updates;
 
 use egui::{Align, Layout, Ui, vec2};
 use plenum_widgets::{
-    controls::{Button, Row, Type, card, divider, keycap, line, region, sides, text},
+    controls::{Button, Row, Type, keycap, line, region, sides, text},
     icons,
     theme::{height, space},
 };
@@ -25,7 +25,7 @@ use strum::VariantArray;
 
 use self::{connections::Connections, models::Models, prices::Prices, scanning::Scanning};
 use super::page;
-use crate::{action::Action, shared::Shared};
+use crate::{action::Action, controls::list_card, shared::Shared};
 
 const WIDTH: f32 = 720.0;
 const NAVIGATION_WIDTH: f32 = 200.0;
@@ -133,19 +133,6 @@ impl SettingsPanel {
             });
         });
     }
-}
-
-/// A card whose rows are parted by dividers.
-pub fn list_card<T>(ui: &mut Ui, items: impl IntoIterator<Item = T>, mut row: impl FnMut(&mut Ui, T)) {
-    card(ui).inner_margin(egui::Margin::symmetric(space::L as i8, 0)).show(ui, |ui| {
-        ui.spacing_mut().item_spacing.y = 0.0;
-        for (index, item) in items.into_iter().enumerate() {
-            if index > 0 {
-                divider(ui);
-            }
-            row(ui, item);
-        }
-    });
 }
 
 fn shortcuts_ui(ui: &mut Ui) {

@@ -6,8 +6,8 @@ use plenum_widgets::{
     theme::{Palette, space},
 };
 
-use super::{page, settings::list_card};
-use crate::{action::Action, shared::Shared};
+use super::page;
+use crate::{action::Action, controls::list_card, shared::Shared};
 
 const WIDTH: f32 = 720.0;
 const ROW_HEIGHT: f32 = 60.0;

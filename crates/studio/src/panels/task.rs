@@ -31,8 +31,11 @@ use self::{
     arena::Arena, changes::Changes, checks::Checks, conflicts::Conflicts, log::Log, preview::Preview, query::Query,
     spec::Spec,
 };
-use super::activity::cursor::{keyboard_stop, scrolling_page};
-use crate::{link::Pending, shared::Shared};
+use crate::{
+    controls::{keyboard_stop, scrolling_page},
+    link::Pending,
+    shared::Shared,
+};
 
 const HEADER_HEIGHT: f32 = 46.0;
 const BAR_HEIGHT: f32 = height::ROW + space::S;

@@ -10,10 +10,11 @@ use plenum_widgets::controls::{Button, Field, Type, dialog, dropdown, text};
 use super::View;
 use crate::{
     Studio,
+    controls::labelled_switch,
     dialogs::{Dialog, Flow, error_ui, labelled},
     i18n,
     link::Pending,
-    panels::{Tab, compare::method::labelled_switch},
+    panels::Tab,
     shared::Shared,
     trackers::{AgentField, WIDTH},
 };

@@ -13,10 +13,7 @@ use plenum_widgets::{
 };
 
 use super::HORIZONS;
-use crate::{
-    panels::{Tab, activity::cursor::scrolling_page},
-    shared::Shared,
-};
+use crate::{controls::scrolling_page, panels::Tab, shared::Shared};
 
 pub fn horizon(horizon: Horizon) -> String {
     match horizon {

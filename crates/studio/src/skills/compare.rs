@@ -10,10 +10,10 @@ use plenum_widgets::{
     theme::{height, space},
 };
 
-use super::fields::{AgentField, FirstFocus, form};
+use super::fields::AgentField;
 use crate::{
     Studio,
-    dialogs::{Dialog, Flow, arrived, error_ui, labelled},
+    dialogs::{Dialog, FirstFocus, Flow, arrived, error_ui, form, labelled},
     i18n,
     link::Pending,
     panels::{Tab, skill::Document},

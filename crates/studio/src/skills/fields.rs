@@ -1,9 +1,9 @@
 //! The fields that the library's dialogs share.
 
-use egui::{Context, Ui};
+use egui::Ui;
 use plenum_protocol::{AgentName, MAX_COLUMNS, RunId, Skill, SkillAssistCommand, SkillShelf};
 use plenum_widgets::{
-    controls::{Button, Edit, Field, Mark, Type, dialog, dropdown, icon_text, sides, text},
+    controls::{Button, Field, Mark, Type, dropdown, icon_text, sides, text},
     icons,
     theme::{Palette, height, space},
 };
@@ -11,47 +11,16 @@ use plenum_widgets::{
 use super::shelf_title;
 use crate::{
     background::{Choice, FileChooser},
-    dialogs::{Flow, arrived, labelled},
+    controls::pick_agent,
+    dialogs::{FirstFocus, arrived, labelled},
     format,
     link::Pending,
-    panels::evaluation::pick_agent,
     remote::paths,
     shared::Shared,
 };
 
 /// The preference that holds the agent that skills were last tried on.
 const LAST_AGENT: &str = "skill-agent";
-
-/// A dialog whose body and buttons both act, with Cancel after its own buttons.
-pub fn form<Form>(
-    ctx: &Context,
-    title: &str,
-    width: f32,
-    form: &mut Form,
-    shared: &mut Shared,
-    body: fn(&mut Form, &mut Ui, &mut Shared),
-    buttons: fn(&mut Form, &mut Ui, &mut Shared),
-) -> Flow {
-    let mut cancelled = false;
-    let body = |ui: &mut Ui, (form, shared): &mut (&mut Form, &mut Shared)| body(form, ui, shared);
-    let dismissed = dialog(ctx, title, width, &mut (form, shared), body, |ui, (form, shared)| {
-        buttons(form, ui, shared);
-        cancelled = Button::outlined(&t!("cancel")).clicked(ui);
-    });
-    Flow::close_if(cancelled || dismissed)
-}
-
-/// Gives a dialog's first field the keyboard, once.
-#[derive(Default)]
-pub struct FirstFocus(bool);
-
-impl FirstFocus {
-    pub fn give(&mut self, ui: &Ui, edit: &Edit) {
-        if !ui.is_sizing_pass() && !std::mem::replace(&mut self.0, true) {
-            edit.select_all();
-        }
-    }
-}
 
 #[derive(Default)]
 pub struct PathField {
@@ -167,8 +136,4 @@ impl Writing {
             icon_text(ui, Mark::Ticker, Type::Muted, Palette::of(ui).text_muted, t!("skills-writing"));
         }
     }
-}
-
-pub fn working_ui(ui: &mut Ui) {
-    ui.horizontal(|ui| icon_text(ui, Mark::Ticker, Type::Muted, Palette::of(ui).text_muted, t!("working")));
 }

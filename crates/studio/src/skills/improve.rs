@@ -9,9 +9,9 @@ use plenum_widgets::{
     diff::{Arrangement, LineDiff},
 };
 
-use super::fields::{AgentField, FirstFocus, Writing, form};
+use super::fields::{AgentField, Writing};
 use crate::{
-    dialogs::{Dialog, Flow, error_ui, labelled},
+    dialogs::{Dialog, FirstFocus, Flow, error_ui, form, labelled},
     panels::skill::Document,
     shared::Shared,
 };

@@ -12,12 +12,13 @@ use plenum_widgets::{
 };
 
 use super::{
-    fields::{FirstFocus, PathField, form, shelf_ui, working_ui},
+    fields::{PathField, shelf_ui},
     preview::{FilesView, warnings_ui},
     rows::one_line,
 };
 use crate::{
-    dialogs::{Dialog, Flow, arrived, error_ui, labelled},
+    controls::working_ui,
+    dialogs::{Dialog, FirstFocus, Flow, arrived, error_ui, form, labelled},
     format, i18n,
     link::{Here, Pending},
     shared::Shared,

@@ -10,12 +10,12 @@ use strum::VariantArray;
 
 use super::{
     Skills,
-    fields::{AgentField, FirstFocus, Writing, form, shelf_ui},
+    fields::{AgentField, Writing, shelf_ui},
     preview::FilesView,
     start_page::describe,
 };
 use crate::{
-    dialogs::{Dialog, Flow, arrived, error_ui, labelled, labelled_field},
+    dialogs::{Dialog, FirstFocus, Flow, arrived, error_ui, form, labelled, labelled_field},
     i18n,
     link::Pending,
     panels::skill::Document,

@@ -9,8 +9,9 @@ use plenum_widgets::{
     theme::{Palette, height},
 };
 
-use super::{fields::working_ui, preview::warnings_ui};
+use super::preview::warnings_ui;
 use crate::{
+    controls::working_ui,
     dialogs::{Dialog, Flow, arrived, error_ui},
     i18n,
     link::Pending,

@@ -9,10 +9,10 @@ use plenum_widgets::{
 
 use super::{setup::SetupFields, words};
 use crate::{
+    controls::{pick_agent, pick_text},
     dialogs::{Dialog, Flow, FolderField, arrived, error_ui, labelled, labelled_field},
     format,
     link::Pending,
-    panels::evaluation::{pick_agent, pick_text},
     shared::Shared,
 };
 

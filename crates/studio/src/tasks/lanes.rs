@@ -18,7 +18,7 @@ use strum::VariantArray;
 
 use self::moves::Drag;
 use super::{Tasks, face::Face, words};
-use crate::{action::Action, panels::activity::cursor::keyboard_stop, shared::Shared};
+use crate::{action::Action, controls::keyboard_stop, shared::Shared};
 
 const GAP: f32 = space::S;
 const LANE_WIDTHS: [f32; 2] = [164.0, 300.0];

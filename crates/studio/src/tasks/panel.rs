@@ -19,8 +19,9 @@ use super::{
 };
 use crate::{
     action::Action,
+    controls::Cursor,
     format,
-    panels::{activity::cursor::Cursor, notice_page, retry_page},
+    panels::{notice_page, retry_page},
     shared::Shared,
 };
 

@@ -10,11 +10,8 @@ use plenum_widgets::{
 
 use super::{Tasks, words};
 use crate::{
+    controls::{Cursor, List, cell, number_cell},
     format,
-    panels::activity::{
-        cursor::{Cursor, List},
-        words::{cell, number_cell},
-    },
     shared::Shared,
 };
 

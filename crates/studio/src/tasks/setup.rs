@@ -11,9 +11,9 @@ use strum::VariantArray;
 
 use super::words;
 use crate::{
+    controls::{cell, labelled_switch, pick_agent},
     dialogs::{effort_choices, labelled, labelled_field},
     format, i18n,
-    panels::{activity::words::cell, compare::method::labelled_switch, evaluation::pick_agent},
     shared::Shared,
 };
 

@@ -10,10 +10,10 @@ use plenum_widgets::{
 };
 
 use crate::{
+    controls::list_card,
     dialogs::{Dialog, Flow, arrived, error_ui},
     format,
     link::Pending,
-    panels::settings::list_card,
     shared::Shared,
 };
 

@@ -6,8 +6,8 @@ use plenum_widgets::controls::{Field, Type, segmented, text};
 use strum::VariantArray;
 
 use crate::{
+    controls::labelled_switch,
     dialogs::{labelled, labelled_field},
-    panels::compare::method::labelled_switch,
 };
 
 #[derive(Clone, Copy, PartialEq)]

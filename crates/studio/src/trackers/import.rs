@@ -12,15 +12,12 @@ use plenum_widgets::{
 
 use super::{WIDTH, connect::Connecting};
 use crate::{
+    controls::{Cursor, List, working_ui},
     dialogs::{Dialog, Flow, arrived, error_ui},
     format,
     link::Pending,
-    panels::{
-        activity::cursor::{Cursor, List},
-        memory::icon_row,
-    },
+    panels::memory::icon_row,
     shared::Shared,
-    skills::fields::working_ui,
 };
 
 const LIST_HEIGHT: f32 = 9.5 * height::ROW;

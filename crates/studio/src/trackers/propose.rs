@@ -9,12 +9,11 @@ use plenum_widgets::{
 
 use super::{ImportForm, open_page};
 use crate::{
+    controls::{labelled_switch, working_ui},
     dialogs::{Dialog, Flow, arrived, error_ui},
     i18n,
     link::Pending,
-    panels::compare::method::labelled_switch,
     shared::Shared,
-    skills::fields::working_ui,
 };
 
 const WIDTH: f32 = 440.0;

@@ -10,10 +10,10 @@ use plenum_widgets::{
 
 use super::{AgentField, WIDTH};
 use crate::{
+    controls::working_ui,
     dialogs::{Dialog, Flow, arrived, error_ui, labelled, labelled_field},
     link::Pending,
     shared::Shared,
-    skills::fields::working_ui,
 };
 
 const TEXT_HEIGHT: f32 = 160.0;

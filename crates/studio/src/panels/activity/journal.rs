@@ -10,11 +10,14 @@ use plenum_widgets::{
     theme::{Palette, height, size, space},
 };
 
-use super::{
-    cursor::{Cursor, List, scrolling_page},
-    words,
+use super::words;
+use crate::{
+    controls::{Cursor, List, number_cell, scrolling_page},
+    dialogs::Flow,
+    format, i18n,
+    panels::notice_page,
+    shared::Shared,
 };
-use crate::{dialogs::Flow, format, i18n, panels::notice_page, shared::Shared};
 
 const LIST_WIDTH: f32 = 380.0;
 /// Narrower than this, the list stands above the step.
@@ -180,10 +183,10 @@ impl Journal {
             |step: &Step| format::seconds(step.at.duration_since(self.run.started_at).as_millis().max(0) as u64);
         let time = self.step(row).map_or_else(|| format::clock(self.run.started_at), since_start);
         let rest = &mut sides(ui, height::TAB, |ui| {
-            words::number_cell(ui, 44.0, Type::Caption, time);
+            number_cell(ui, 44.0, Type::Caption, time);
             if let Some(agent) = self.agent(row) {
                 mark(ui, Mark::Avatar(shared.avatar(agent)));
-                words::number_cell(ui, 100.0, Type::Caption, format::agent_title(agent).to_owned());
+                number_cell(ui, 100.0, Type::Caption, format::agent_title(agent).to_owned());
             }
         });
         icon_text(rest, sign, Type::Body, Palette::of(rest).text, &words);

@@ -8,7 +8,7 @@ use plenum_widgets::{
     theme::{Palette, height, space},
 };
 
-use crate::{dialogs::error_ui, format, i18n, shared::Shared};
+use crate::{controls::cell, dialogs::error_ui, format, i18n, shared::Shared};
 
 const FIELD_WIDTH: f32 = 116.0;
 const GAUGE_HEIGHT: f32 = 4.0;
@@ -92,7 +92,7 @@ impl Limit {
         let button_width = ui.painter().layout_no_wrap(label.clone(), Type::Body.font(), Color32::PLACEHOLDER).size().x;
         let width = FIELD_WIDTH + button_width + space::XXL;
         // From the left, so that Tab reaches the field before its button.
-        super::words::cell(ui, width, egui::Layout::left_to_right(egui::Align::Center), |ui| {
+        cell(ui, width, egui::Layout::left_to_right(egui::Align::Center), |ui| {
             let (name, hint) = (t!("limit-field"), t!("limit-none"));
             let field = Field::new(&mut self.typed, &name).hint(&hint).icon(icons::CURRENCY_DOLLAR).width(FIELD_WIDTH);
             if field.show(ui).submitted | Button::outlined(&label).clicked(ui) {

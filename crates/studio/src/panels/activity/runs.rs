@@ -11,12 +11,10 @@ use plenum_widgets::{
     theme::{Palette, height, space},
 };
 
-use super::{
-    cursor::{Cursor, List},
-    words::{self, cell, number_cell},
-};
+use super::words;
 use crate::{
     action::Action,
+    controls::{Cursor, List, cell, number_cell},
     format, i18n,
     panels::{notice_page, retry_page},
     shared::Shared,

@@ -12,11 +12,14 @@ use plenum_widgets::{
     theme::{HUES, Palette, height, space},
 };
 
-use super::{
-    cursor::scrolling_page,
-    words::{self, number_cell},
+use super::words;
+use crate::{
+    controls::{number_cell, scrolling_page},
+    format, i18n,
+    link::Pending,
+    panels::notice_page,
+    shared::Shared,
 };
-use crate::{format, i18n, link::Pending, panels::notice_page, shared::Shared};
 
 const PERIODS_DAYS: [u16; 4] = [7, 30, 90, 365];
 const PLOT_HEIGHT: f32 = 170.0;

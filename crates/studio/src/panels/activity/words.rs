@@ -1,12 +1,8 @@
 //! What the lists of runs, steps and agents say alike, and their columns.
 
-use egui::{Align, Color32, Layout, Ui, vec2};
+use egui::Color32;
 use plenum_protocol::{Status, Tally};
-use plenum_widgets::{
-    controls::{Mark, Type, line},
-    icons,
-    theme::Palette,
-};
+use plenum_widgets::{controls::Mark, icons, theme::Palette};
 
 use crate::format;
 
@@ -41,16 +37,4 @@ pub fn cost(tally: &Tally) -> String {
         (false, false) if tally.tokens() > 0 => t!("cost-free"),
         (false, false) => "–".to_owned(),
     }
-}
-
-/// A column of a row that is laid out from the right.
-pub fn cell(ui: &mut Ui, width: f32, layout: Layout, content: impl FnOnce(&mut Ui)) {
-    let (_, rect) = ui.allocate_space(vec2(width, ui.available_height()));
-    let mut cell = plenum_widgets::controls::region(ui, rect, layout);
-    cell.shrink_clip_rect(rect);
-    content(&mut cell);
-}
-
-pub fn number_cell(ui: &mut Ui, width: f32, role: Type, number: String) {
-    cell(ui, width, Layout::right_to_left(Align::Center), |ui| drop(line(ui, role, number)));
 }

@@ -11,11 +11,11 @@ use plenum_widgets::{
 };
 
 use crate::{
+    controls::scrolling_page,
     dialogs::{Confirm, Transfer, arrived, error_ui},
     format,
     link::Pending,
     panels::{
-        activity::cursor::scrolling_page,
         memory::{as_code, run_button},
         talk::files,
     },

@@ -10,17 +10,12 @@ use plenum_widgets::{
 
 use crate::{
     assistants::words,
+    controls::{Cursor, List, cell, scrolling_page},
     dialogs::{Transfer, arrived, error_ui},
-    format, i18n,
-    library::moment,
+    format::{self, moment},
+    i18n,
     link::Pending,
-    panels::{
-        activity::{
-            cursor::{Cursor, List, scrolling_page},
-            words::cell,
-        },
-        notice_page,
-    },
+    panels::notice_page,
     shared::Shared,
 };
 

@@ -15,12 +15,12 @@ use super::draft::{self, Draft};
 use crate::{
     Studio,
     assistants::{project, words},
-    dialogs::{Confirm, arrived, error_ui, labelled, labelled_field},
+    controls::{list_card, pick_among, scrolling_page},
+    dialogs::{Confirm, FirstFocus, arrived, error_ui, labelled, labelled_field},
     format,
     link::Pending,
-    panels::{activity::cursor::scrolling_page, evaluation::pick_among, settings::list_card},
     shared::Shared,
-    skills::{Skills, fields::FirstFocus},
+    skills::Skills,
 };
 
 const MAX_WIDTH: f32 = 760.0;

@@ -8,7 +8,7 @@ use plenum_widgets::{
     theme::space,
 };
 
-use crate::{assistants::words, library::moment, panels::notice_page, shared::Shared};
+use crate::{assistants::words, format::moment, panels::notice_page, shared::Shared};
 
 const ROW_HEIGHT: f32 = 52.0;
 

@@ -8,11 +8,8 @@ use plenum_protocol::{
 };
 use plenum_widgets::controls::{Type, line, segmented};
 
-use super::{
-    ComparePanel,
-    method::{forecast_cost, labelled_switch},
-};
-use crate::{link::Pending, panels::talk::Composing, shared::Shared};
+use super::{ComparePanel, method::forecast_cost};
+use crate::{controls::labelled_switch, link::Pending, panels::talk::Composing, shared::Shared};
 
 /// About what each column is shown before the next question, turn by turn.
 #[derive(Default)]

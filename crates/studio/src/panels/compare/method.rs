@@ -6,12 +6,13 @@ use plenum_protocol::{
     MessageId, Method, Problem, Run,
 };
 use plenum_widgets::{
-    controls::{Button, Field, Mark, Type, dialog, dropdown, icon_text, line, sides, switch, text},
+    controls::{Button, Field, Mark, Type, dialog, dropdown, icon_text, line, sides, text},
     icons,
     theme::{Palette, height, space},
 };
 
 use crate::{
+    controls::labelled_switch,
     dialogs::{Confirm, Dialog, Flow, error_ui, labelled},
     format, i18n,
     link::Pending,
@@ -174,15 +175,6 @@ impl MethodForm {
 
 pub fn remove_council(Council { name, .. }: &Council) -> Confirm {
     Confirm::removal(name, t!("council-remove-detail"), DecideCommand::RemoveCouncil { name: name.clone() })
-}
-
-pub fn labelled_switch(ui: &mut Ui, label: String, on: &mut bool) -> bool {
-    let row = ui.horizontal(|ui| {
-        let changed = switch(ui, &label, on).changed();
-        line(ui, Type::Body, label);
-        changed
-    });
-    row.inner
 }
 
 impl Dialog for MethodForm {

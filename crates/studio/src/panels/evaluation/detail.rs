@@ -10,10 +10,11 @@ use plenum_widgets::{
 
 use super::words;
 use crate::{
+    controls::scrolling_page,
     dialogs::error_ui,
     format, i18n,
     link::Pending,
-    panels::{Tab, activity::cursor::scrolling_page, talk::figures},
+    panels::{Tab, talk::figures},
     shared::Shared,
 };
 

@@ -1,12 +1,12 @@
 //! The form that starts an evaluation. It reads the file first, and says what starting will ask for.
 
-use egui::{Context, Popup, Response, Ui};
+use egui::{Context, Ui};
 use plenum_protocol::{
     AgentName, AgentSettings, Check, Column, Evaluation, EvaluationCommand, EvaluationProblem, MAX_COLUMNS, Preview,
     Problem, PromptSource,
 };
 use plenum_widgets::{
-    controls::{Button, Field, Row, Type, dialog, dropdown, line, menu, menu_item, sides, text},
+    controls::{Button, Field, Type, dialog, dropdown, line, sides, text},
     icons,
     theme::{height, space},
 };
@@ -14,6 +14,7 @@ use plenum_widgets::{
 use super::{limits::LimitFields, words};
 use crate::{
     background::{Choice, FileChooser},
+    controls::pick_agent,
     dialogs::{Dialog, Flow, error_ui, labelled, labelled_field, read_count, typed_path},
     format, i18n,
     link::Pending,
@@ -21,8 +22,6 @@ use crate::{
 };
 
 const WIDTH: f32 = 560.0;
-/// Of the agents that a search matches.
-const MAX_OFFERED: usize = 12;
 const QUOTED_CHARACTERS: usize = 200;
 const CHECKS: [Check; 5] = [Check::Equals, Check::Contains, Check::Regex, Check::Json, Check::Rubric];
 
@@ -173,55 +172,6 @@ impl EvaluationForm {
             labelled_field(ui, &mut self.max_tokens, &t!("max-tokens"), "");
         }
     }
-}
-
-/// Hangs a searchable menu of agents on `button`, with a tick on those `taken`.
-pub fn pick_agent(button: &Response, shared: &Shared, search: &mut String, taken: &[AgentName]) -> Option<AgentName> {
-    pick_among(button, shared.mirror.agents(), search, taken)
-}
-
-pub fn pick_among(
-    button: &Response,
-    agents: impl Iterator<Item = AgentName>,
-    search: &mut String,
-    taken: &[AgentName],
-) -> Option<AgentName> {
-    let (mut names, taken) =
-        (agents.map(|agent| agent.to_string()), Vec::from_iter(taken.iter().map(AgentName::as_str)));
-    pick_text(button, &t!("search-agents"), &mut names, search, &taken).map(|name| name.as_str().into())
-}
-
-/// `name` is that of the search field.
-pub fn pick_text(
-    button: &Response,
-    name: &str,
-    offers: &mut dyn Iterator<Item = String>,
-    search: &mut String,
-    taken: &[&str],
-) -> Option<String> {
-    let mut chosen = None;
-    if button.clicked() {
-        search.clear();
-    }
-    menu(Popup::menu(button), |ui| {
-        let field = Field::new(search, name).icon(icons::MAGNIFYING_GLASS).show(ui);
-        if button.clicked() || ui.memory(|memory| memory.focused().is_none_or(|id| id == button.id)) {
-            field.response.request_focus();
-        }
-        ui.add_space(space::XS);
-        let wanted = search.trim().to_lowercase();
-        let matching = offers.filter(|offer| offer.to_lowercase().contains(&wanted));
-        for (index, offer) in matching.take(MAX_OFFERED).enumerate() {
-            if menu_item(ui, Row::new(&offer).ticked(ui, taken.contains(&offer.as_str())))
-                || field.submitted && index == 0
-            {
-                chosen = Some(offer);
-                ui.close();
-                button.request_focus();
-            }
-        }
-    });
-    chosen
 }
 
 impl Dialog for EvaluationForm {

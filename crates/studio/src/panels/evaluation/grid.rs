@@ -14,13 +14,11 @@ use plenum_widgets::{
 
 use super::{detail::Detail, limits, words};
 use crate::{
+    controls::{Cursor, List},
     dialogs::{Confirm, Flow, Transfer, error_ui},
     format, i18n,
     link::Pending,
-    panels::activity::{
-        cursor::{Cursor, List},
-        words::cost,
-    },
+    panels::activity::words::cost,
     shared::Shared,
 };
 

@@ -16,7 +16,8 @@ use super::{
 use crate::{
     Studio,
     dialogs::error_ui,
-    format, i18n,
+    format::{self, moment},
+    i18n,
     panels::{agent, settings::connections},
     shared::Shared,
 };
@@ -73,11 +74,6 @@ pub fn is_reconnecting(shared: &Shared, connection: &Connection) -> bool {
 
 pub fn leave_system_mode(shared: &mut Shared, connection: &Connection) {
     shared.link.tell(HerculesCommand::SetSystemKey { name: connection.name.clone(), key: None });
-}
-
-pub fn moment(time: Timestamp) -> String {
-    let day = format::day(format::local(time).date(), format::local(Timestamp::now()).date());
-    format!("{day} {}", format::clock(time))
 }
 
 /// The steps from connecting to online, and what the present one means.

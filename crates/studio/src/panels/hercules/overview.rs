@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     dialogs::labelled_field,
-    format,
+    format::{self, moment},
     panels::{Tab, agent},
     shared::Shared,
 };
@@ -78,7 +78,7 @@ impl Overview {
 
 fn pending_words(restart: &RestartState) -> String {
     let reason = restart.reason.as_deref().map(|reason| format::head(reason, MAX_SHOWN_CHARACTERS).to_owned());
-    let facts = [restart.requested_at.map(attendance::moment), reason].into_iter().flatten();
+    let facts = [restart.requested_at.map(moment), reason].into_iter().flatten();
     let facts: Vec<_> = facts.filter(|fact| !fact.is_empty()).collect();
     format!("{}\n{}", t!("hercules-restart-pending"), facts.join(" · "))
 }

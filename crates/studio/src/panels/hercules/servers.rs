@@ -18,8 +18,8 @@ use super::{
     withheld_ui,
 };
 use crate::{
+    controls::list_card,
     dialogs::{labelled, labelled_field},
-    panels::settings::list_card,
     shared::Shared,
 };
 

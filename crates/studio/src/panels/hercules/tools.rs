@@ -9,7 +9,7 @@ use plenum_widgets::{
 };
 
 use super::{details_ui, health_ui, remote::Remote};
-use crate::{format, panels::settings::list_card, shared::Shared};
+use crate::{controls::list_card, format, shared::Shared};
 
 /// The search finds the rest.
 const MAX_ROWS: usize = 100;

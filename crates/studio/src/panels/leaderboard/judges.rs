@@ -8,7 +8,7 @@ use plenum_widgets::{
 };
 
 use super::{percent, section, visible_rows};
-use crate::{panels::activity::words::number_cell, shared::Shared};
+use crate::{controls::number_cell, shared::Shared};
 
 /// From the right.
 const WIDTHS: [f32; 3] = [136.0, 84.0, 64.0];

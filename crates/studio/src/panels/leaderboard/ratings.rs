@@ -10,8 +10,8 @@ use plenum_widgets::{
 
 use super::{ROOMY_WIDTH, explain, percent, section, visible_rows};
 use crate::{
+    controls::{cell, number_cell},
     format,
-    panels::activity::words::{cell, number_cell},
     shared::Shared,
 };
 

@@ -11,9 +11,9 @@ use serde_json::{Value, json};
 use strum::VariantArray;
 
 use crate::{
+    controls::list_card,
     dialogs::{Flow, arrived, error_ui},
     link::Pending,
-    panels::settings::list_card,
     shared::Shared,
 };
 

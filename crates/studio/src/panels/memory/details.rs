@@ -10,12 +10,7 @@ use plenum_widgets::{
 };
 
 use super::{form::MemoryForm, kind, start_of};
-use crate::{
-    dialogs::Confirm,
-    format,
-    panels::{Tab, activity::cursor::scrolling_page},
-    shared::Shared,
-};
+use crate::{controls::scrolling_page, dialogs::Confirm, format, panels::Tab, shared::Shared};
 
 #[derive(Default)]
 pub struct Details {

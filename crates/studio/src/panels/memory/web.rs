@@ -12,11 +12,7 @@ use plenum_widgets::{
 };
 
 use super::{ROW_CHARACTERS, details, kind, start_of};
-use crate::{
-    format,
-    panels::{activity::cursor::scrolling_page, zoom_words},
-    shared::Shared,
-};
+use crate::{controls::scrolling_page, format, panels::zoom_words, shared::Shared};
 
 /// The graph leaves out a label that would touch a neighbour.
 const LABEL_CHARACTERS: usize = 14;

@@ -8,10 +8,7 @@ use plenum_widgets::{
 };
 
 use super::{drawer::Reading, router::bar_ui};
-use crate::{
-    panels::activity::{cursor::scrolling_page, words::count},
-    shared::Shared,
-};
+use crate::{controls::scrolling_page, panels::activity::words::count, shared::Shared};
 
 const TILE: egui::Vec2 = vec2(124.0, 48.0);
 

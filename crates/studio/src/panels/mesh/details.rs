@@ -17,11 +17,7 @@ use super::{
     offers::{self, Offer},
     words,
 };
-use crate::{
-    format, i18n,
-    panels::{activity::cursor::scrolling_page, notice_page},
-    shared::Shared,
-};
+use crate::{controls::scrolling_page, format, i18n, panels::notice_page, shared::Shared};
 
 const LABEL_WIDTH: f32 = 96.0;
 const HEADING_HEIGHT: f32 = 52.0;

@@ -9,7 +9,7 @@ use plenum_widgets::{
 };
 
 use super::{dashboard::DashboardView, explorer::Explorer, memory::MemoryView, part, recent, router::RouterView};
-use crate::{dialogs::error_ui, i18n, link::Pending, panels::activity::cursor::Cursor, shared::Shared};
+use crate::{controls::Cursor, dialogs::error_ui, i18n, link::Pending, shared::Shared};
 
 const BAR_HEIGHT: f32 = 40.0;
 const OPEN_HEIGHT: f32 = 272.0;

@@ -10,12 +10,9 @@ use plenum_widgets::{
 
 use super::drawer::Reading;
 use crate::{
+    controls::{Cursor, List, cell, scrolling_page},
     format,
     link::Pending,
-    panels::activity::{
-        cursor::{Cursor, List, scrolling_page},
-        words::cell,
-    },
     shared::Shared,
 };
 

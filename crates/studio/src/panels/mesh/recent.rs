@@ -10,9 +10,8 @@ use plenum_widgets::{
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    format,
-    library::moment,
-    panels::activity::cursor::{Cursor, List},
+    controls::{Cursor, List},
+    format::{self, moment},
     shared::Shared,
 };
 

@@ -10,13 +10,10 @@ use plenum_widgets::{
 
 use super::{explorer::Explorer, recent, words};
 use crate::{
+    controls::{Cursor, List, cell, number_cell},
     dialogs::error_ui,
     format, i18n,
     link::Pending,
-    panels::activity::{
-        cursor::{Cursor, List},
-        words::{cell, number_cell},
-    },
     shared::Shared,
 };
 

@@ -5,8 +5,7 @@ use plenum_widgets::{
 };
 use strum::VariantArray;
 
-use super::list_card;
-use crate::{action::Action, i18n::Language, preferences::ZOOM_PERCENTS, shared::Shared};
+use crate::{action::Action, controls::list_card, i18n::Language, preferences::ZOOM_PERCENTS, shared::Shared};
 
 type Control = fn(&mut Ui, &str, &mut Shared);
 

@@ -1,8 +1,8 @@
 use egui::Ui;
 use plenum_widgets::controls::Button;
 
-use super::{desktop::setting_ui, list_card};
-use crate::{action::Action, shared::Shared};
+use super::desktop::setting_ui;
+use crate::{action::Action, controls::list_card, shared::Shared};
 
 pub fn show(ui: &mut Ui, shared: &mut Shared) {
     let rows = [

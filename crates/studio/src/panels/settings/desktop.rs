@@ -5,9 +5,9 @@ use plenum_widgets::{
     theme::{height, space},
 };
 
-use super::list_card;
 use crate::{
     action::Action,
+    controls::list_card,
     desktop::{
         Choices,
         passphrase::{Aim, PassphraseForm},

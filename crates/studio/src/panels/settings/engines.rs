@@ -8,13 +8,14 @@ use plenum_widgets::{
     theme::{Palette, height, space},
 };
 
-use super::list_card;
 use crate::{
-    dialogs::{Confirm, Dialog, Flow, arrived, error_ui, labelled, labelled_field, offered_fingerprint},
+    controls::list_card,
+    dialogs::{
+        Confirm, Dialog, FirstFocus, Flow, arrived, error_ui, form, labelled, labelled_field, offered_fingerprint,
+    },
     link::Pending,
     preferences, remote,
     shared::Shared,
-    skills::fields::{FirstFocus, form},
 };
 
 pub fn show(ui: &mut Ui, shared: &mut Shared) {

@@ -12,8 +12,9 @@ use plenum_widgets::{
 
 use self::key_form::KeyForm;
 pub use self::key_form::agents_ui;
-use super::{desktop::setting_ui, list_card};
+use super::desktop::setting_ui;
 use crate::{
+    controls::list_card,
     dialogs::{Confirm, error_ui},
     format, i18n,
     preferences::HOSTING,

@@ -10,9 +10,9 @@ use plenum_widgets::{
     theme::{height, space},
 };
 
-use super::list_card;
 use crate::{
     background::{Choice, FileChooser},
+    controls::list_card,
     dialogs::{Confirm, error_ui},
     downloads, format, i18n,
     shared::{Shared, health_words},

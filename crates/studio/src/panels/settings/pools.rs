@@ -10,10 +10,10 @@ use plenum_widgets::{
 };
 
 use crate::{
+    controls::pick_agent,
     dialogs::{Confirm, arrived, error_ui, labelled_field},
     format,
     link::Pending,
-    panels::evaluation::pick_agent,
     shared::Shared,
 };
 

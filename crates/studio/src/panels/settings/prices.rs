@@ -6,8 +6,7 @@ use plenum_widgets::{
     theme::{height, space},
 };
 
-use super::list_card;
-use crate::{dialogs::error_ui, format, i18n, shared::Shared};
+use crate::{controls::list_card, dialogs::error_ui, format, i18n, shared::Shared};
 
 const AMOUNT_WIDTH: f32 = 84.0;
 

@@ -8,8 +8,8 @@ use plenum_widgets::{
     theme::{height, space},
 };
 
-use super::list_card;
 use crate::{
+    controls::list_card,
     dialogs::{arrived, error_ui},
     link::Pending,
     shared::Shared,

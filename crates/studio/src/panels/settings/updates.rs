@@ -6,8 +6,9 @@ use plenum_widgets::{
     theme::{Palette, space},
 };
 
-use super::{desktop::setting_ui, list_card};
+use super::desktop::setting_ui;
 use crate::{
+    controls::list_card,
     desktop::updates,
     dialogs::{arrived, error_ui, labelled_field},
     format, i18n,

@@ -15,11 +15,11 @@ use super::{
 };
 use crate::{
     Studio,
-    dialogs::{Dialog, Flow, error_ui, labelled_field},
+    dialogs::{Dialog, FirstFocus, Flow, error_ui, labelled_field},
     i18n,
     link::Pending,
     shared::Shared,
-    skills::{agent_name, fields::FirstFocus},
+    skills::agent_name,
 };
 
 const WIDTH: f32 = 440.0;

@@ -14,7 +14,7 @@ use plenum_widgets::{
 use serde::{Deserialize, Serialize};
 
 use super::{CHOICES_DRAFT, draft_key, footer, scrolled};
-use crate::{format, shared::Shared, skills::fields::working_ui};
+use crate::{controls::working_ui, format, shared::Shared};
 
 const LEAST_DIFF_HEIGHT: f32 = 200.0;
 const LEAST_COLUMN_WIDTH: f32 = 300.0;

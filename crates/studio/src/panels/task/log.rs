@@ -14,11 +14,9 @@ use plenum_widgets::{
 
 use super::{query::Query, spec::Prose};
 use crate::{
+    controls::{keyboard_stop, presses},
     format,
-    panels::{
-        activity::cursor::{keyboard_stop, presses},
-        notice_page,
-    },
+    panels::notice_page,
     shared::Shared,
 };
 

@@ -13,11 +13,11 @@ use plenum_widgets::{
 
 use super::{Page, REQUEST_DRAFT, TaskPanel, checks, is_reviewable, keep_draft, outline};
 use crate::{
+    controls::working_ui,
     dialogs::{Confirm, NameForm, error_ui},
     i18n,
     panels::inbox,
     shared::Shared,
-    skills::fields::working_ui,
     tasks::{menu, words},
 };
 

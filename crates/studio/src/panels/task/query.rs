@@ -4,7 +4,7 @@ use egui::Ui;
 use plenum_protocol::{Command, FromReply, Problem};
 use plenum_widgets::{icons, theme::space};
 
-use crate::{i18n, link::Pending, panels::notice_page, shared::Shared, skills::fields::working_ui};
+use crate::{controls::working_ui, i18n, link::Pending, panels::notice_page, shared::Shared};
 
 pub struct Query<T> {
     pending: Pending<T>,

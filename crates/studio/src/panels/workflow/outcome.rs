@@ -19,12 +19,7 @@ use super::{
     value_view::value_ui,
     words,
 };
-use crate::{
-    dialogs::error_ui,
-    format, i18n,
-    panels::{Tab, activity::cursor::scrolling_page},
-    shared::Shared,
-};
+use crate::{controls::scrolling_page, dialogs::error_ui, format, i18n, panels::Tab, shared::Shared};
 
 const FACT_NAME_WIDTH: f32 = 84.0;
 

@@ -14,7 +14,11 @@ use plenum_widgets::{
 use serde_json::Value;
 
 use super::{Document, Mode, WorkflowPanel, words};
-use crate::{format, panels::inbox::RunQuestions, shared::Shared};
+use crate::{
+    format::{self, moment},
+    panels::inbox::RunQuestions,
+    shared::Shared,
+};
 
 /// In a narrower bar, buttons lose their words.
 const WORDY_WIDTH: f32 = 640.0;
@@ -82,7 +86,7 @@ impl Runs {
             for listed in &self.listed {
                 let (title, (mark, state)) = (run_title(listed), standing(Palette::of(ui), listed.state));
                 let detail = if listed.triggered_for.is_some() { t!("flow-triggered", state = state) } else { state };
-                let detail = format!("{detail} · {}", crate::library::moment(listed.started_at));
+                let detail = format!("{detail} · {}", moment(listed.started_at));
                 let row = Row::new(&title).leading(mark).detail(&detail).selected(listed.run == shown.run);
                 if menu_item(ui, row.id(ui.id().with(listed.run))) {
                     open_run(shared, id, listed.run, Some(Mode::Run));

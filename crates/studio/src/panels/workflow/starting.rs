@@ -14,10 +14,11 @@ use serde_json::{Map, Value};
 use super::{Mode, WorkflowPanel, running::input_of};
 use crate::{
     Studio,
+    controls::labelled_switch,
     dialogs::{Dialog, Flow},
     downloads, i18n,
     library::Review,
-    panels::{compare::method::labelled_switch, form::FieldsForm},
+    panels::form::FieldsForm,
     shared::Shared,
 };
 

@@ -19,17 +19,10 @@ use super::{
     words,
 };
 use crate::{
+    controls::{Cursor, List, number_cell, scrolling_page},
     dialogs::{Flow, error_ui},
     format, i18n,
-    panels::{
-        Tab,
-        activity::{
-            cursor::{Cursor, List, scrolling_page},
-            journal::list_and_detail,
-            words::number_cell,
-        },
-        notice_page,
-    },
+    panels::{Tab, activity::journal::list_and_detail, notice_page},
     shared::Shared,
 };
 

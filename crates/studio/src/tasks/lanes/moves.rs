@@ -6,7 +6,7 @@ use plenum_widgets::theme::{Palette, radius};
 
 use super::{GAP, Lanes};
 use crate::{
-    panels::activity::cursor::{presses, presses_with},
+    controls::{presses, presses_with},
     shared::Shared,
     tasks::{Tasks, face::Face, menu},
 };

@@ -10,11 +10,10 @@ use plenum_widgets::{
 
 use super::roles;
 use crate::{
-    dialogs::{Dialog, Flow, arrived, error_ui, labelled, labelled_field},
+    dialogs::{Dialog, Flow, arrived, error_ui, form, labelled, labelled_field},
     format,
     link::Pending,
     shared::Shared,
-    skills::fields::form,
 };
 
 const WIDTH: f32 = 460.0;

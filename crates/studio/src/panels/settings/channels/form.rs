@@ -13,12 +13,12 @@ use strum::VariantArray;
 
 use super::platform;
 use crate::{
-    dialogs::{Dialog, Flow, arrived, error_ui, labelled, labelled_field},
+    controls::pick_agent,
+    dialogs::{Dialog, FirstFocus, Flow, arrived, error_ui, form, labelled, labelled_field},
     format,
     link::Pending,
-    panels::{evaluation::pick_agent, settings::gateway::agents_ui},
+    panels::settings::gateway::agents_ui,
     shared::Shared,
-    skills::fields::{FirstFocus, form},
 };
 
 const WIDTH: f32 = 520.0;

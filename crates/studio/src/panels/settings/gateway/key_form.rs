@@ -10,12 +10,11 @@ use plenum_widgets::{
 
 use super::role_name;
 use crate::{
-    dialogs::{Dialog, Flow, arrived, error_ui, labelled, labelled_field, read_count},
+    controls::pick_agent,
+    dialogs::{Dialog, FirstFocus, Flow, arrived, error_ui, form, labelled, labelled_field, read_count},
     format, i18n,
     link::Pending,
-    panels::evaluation::pick_agent,
     shared::Shared,
-    skills::fields::{FirstFocus, form},
 };
 
 const WIDTH: f32 = 520.0;

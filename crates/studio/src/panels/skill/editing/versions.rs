@@ -83,16 +83,9 @@ impl Versions {
 
     fn list_ui(&mut self, ui: &mut Ui, shared: &mut Shared, document: &Document) {
         ui.spacing_mut().item_spacing.y = 0.0;
-        let today = format::local(jiff::Timestamp::now()).date();
         ScrollArea::vertical().auto_shrink(false).show_rows(ui, height::ROW, self.versions.len(), |ui, rows| {
             for &SkillVersion { revision, made, ref author } in &self.versions[rows] {
-                let moment = made.map(|time| {
-                    t!(
-                        "library-moment",
-                        day = format::day(format::local(time).date(), today),
-                        clock = format::clock(time)
-                    )
-                });
+                let moment = made.map(format::moment);
                 let (label, detail) = (title(shared, revision), moment.or(author.clone()).unwrap_or_default());
                 let icon =
                     if matches!(revision, SkillRevision::Agent { .. }) { icons::ROBOT } else { icons::FLOPPY_DISK };

@@ -1,0 +1,30 @@
+//! Controls that several features share.
+
+mod cursor;
+mod lists;
+mod picker;
+
+use egui::Ui;
+use plenum_widgets::{
+    controls::{Mark, Type, icon_text, line, switch},
+    theme::Palette,
+};
+
+pub use self::{
+    cursor::{Cursor, List, keyboard_stop, presses, presses_with, scrolling_page},
+    lists::{cell, list_card, number_cell},
+    picker::{pick_agent, pick_among, pick_text},
+};
+
+pub fn labelled_switch(ui: &mut Ui, label: String, on: &mut bool) -> bool {
+    let row = ui.horizontal(|ui| {
+        let changed = switch(ui, &label, on).changed();
+        line(ui, Type::Body, label);
+        changed
+    });
+    row.inner
+}
+
+pub fn working_ui(ui: &mut Ui) {
+    ui.horizontal(|ui| icon_text(ui, Mark::Ticker, Type::Muted, Palette::of(ui).text_muted, t!("working")));
+}
