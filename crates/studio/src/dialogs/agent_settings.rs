@@ -4,7 +4,7 @@ use egui::{Context, Ui};
 use plenum_protocol::{AgentSettings, Column, ColumnId, ReasoningEffort};
 use plenum_widgets::controls::{Button, Field, Type, dialog, segmented, text};
 
-use super::{Dialog, Flow, error_ui, labelled, labelled_field};
+use super::{Dialog, FirstFocus, Flow, error_ui, labelled, labelled_field};
 use crate::{format, panels::Tab, shared::Shared};
 
 pub struct AgentSettingsForm {
@@ -18,7 +18,7 @@ pub struct AgentSettingsForm {
     context_tokens: String,
     reasoning_effort: Option<ReasoningEffort>,
     error: Option<String>,
-    focus_given: bool,
+    focus: FirstFocus,
 }
 
 /// Empty is `None`.
@@ -64,7 +64,7 @@ impl AgentSettingsForm {
             context_tokens: settings.context_tokens.map(format::editable).unwrap_or_default(),
             reasoning_effort: settings.reasoning_effort,
             error: None,
-            focus_given: false,
+            focus: FirstFocus::default(),
         }
     }
 
@@ -86,7 +86,7 @@ impl AgentSettingsForm {
         let prompt = labelled(ui, &name, |ui| {
             Field::new(&mut self.system_prompt, &name).hint(&t!("system-prompt-hint")).show_lines(ui, 5, 200.0)
         });
-        if !ui.is_sizing_pass() && !std::mem::replace(&mut self.focus_given, true) {
+        if self.focus.is_due(ui) {
             prompt.response.request_focus();
         }
         let unset = t!("model-default");

@@ -17,7 +17,7 @@ use plenum_widgets::{
 use strum::VariantArray;
 
 use self::{network::NetworkFields, sign_in::SignInFields};
-use super::{Dialog, Flow, error_ui, labelled, labelled_field};
+use super::{Dialog, FirstFocus, Flow, error_ui, labelled, labelled_field};
 use crate::{format, i18n, link::Pending, shared::Shared};
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -56,7 +56,7 @@ pub struct ConnectionForm {
     outcome: Outcome,
     /// The outcome is new, and may be below the fold.
     reveals_outcome: bool,
-    focus_given: bool,
+    focus: FirstFocus,
 }
 
 impl ConnectionForm {
@@ -156,7 +156,7 @@ impl ConnectionForm {
             );
         }
         let key = labelled(ui, &t!("key"), |ui| self.key_ui(ui));
-        if !ui.is_sizing_pass() && !std::mem::replace(&mut self.focus_given, true) {
+        if self.focus.is_due(ui) {
             key.as_ref().filter(|_| !self.url.is_empty()).unwrap_or(&address).response.request_focus();
         }
         let name = self.name_and_kind_ui(ui);

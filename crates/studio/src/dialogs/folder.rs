@@ -9,7 +9,7 @@ use plenum_widgets::{
     theme::{Palette, height},
 };
 
-use super::{Dialog, Flow, error_ui, labelled};
+use super::{Dialog, FirstFocus, Flow, error_ui, labelled};
 use crate::{
     background::{Background, Choice, FileChooser},
     i18n,
@@ -82,13 +82,19 @@ pub struct FolderForm {
     tab: Tab,
     field: FolderField,
     error: Option<String>,
-    focus_given: bool,
+    focus: FirstFocus,
     checking: Background<Result<Option<String>, AcpProblem>>,
 }
 
 impl FolderForm {
     pub fn new(tab: Tab, folder: Option<&str>) -> Self {
-        Self { tab, field: FolderField::new(folder), error: None, focus_given: false, checking: Background::default() }
+        Self {
+            tab,
+            field: FolderField::new(folder),
+            error: None,
+            focus: FirstFocus::default(),
+            checking: Background::default(),
+        }
     }
 }
 
@@ -106,7 +112,7 @@ impl Dialog for FolderForm {
         let (mut entered, mut save, mut cancelled) = (false, false, false);
         let body = |ui: &mut Ui, form: &mut Self| {
             let edit = form.field.show(ui, &t!("folder"), &t!("folder-hint"));
-            if !ui.is_sizing_pass() && !std::mem::replace(&mut form.focus_given, true) {
+            if form.focus.is_due(ui) {
                 edit.response.request_focus();
                 edit.select_all();
             }
@@ -131,7 +137,7 @@ impl Dialog for FolderForm {
             Some(Ok(folder)) => folder,
             Some(Err(problem)) => {
                 self.error = Some(i18n::cause(&Problem::from(AgentProblem::from(problem))));
-                self.focus_given = false;
+                self.focus = FirstFocus::default();
                 ctx.request_repaint();
                 return Flow::Stay;
             }

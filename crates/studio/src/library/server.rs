@@ -10,7 +10,7 @@ use plenum_widgets::{
 
 use crate::{
     Studio,
-    dialogs::{Dialog, Flow, arrived, error_ui, labelled, labelled_field},
+    dialogs::{Dialog, FirstFocus, Flow, arrived, error_ui, labelled, labelled_field},
     format::{self, moment},
     link::Pending,
     shared::Shared,
@@ -26,7 +26,7 @@ struct SignIn {
     secret: String,
     /// Its saved secret stays unless another is typed.
     is_known: bool,
-    has_had_focus: bool,
+    focus: FirstFocus,
 }
 
 #[derive(Default)]
@@ -193,9 +193,7 @@ impl SignIn {
     fn show(&mut self, ui: &mut Ui) -> bool {
         text(ui, Type::Muted, t!("server-detail"));
         let address = labelled_field(ui, &mut self.url, &t!("address"), "localhost:8430");
-        if !ui.is_sizing_pass() && !std::mem::replace(&mut self.has_had_focus, true) {
-            address.select_all();
-        }
+        self.focus.give(ui, &address);
         let id = labelled_field(ui, &mut self.client_id, &t!("server-client-id"), "");
         let (label, hint) =
             (t!("server-client-secret"), if self.is_known { t!("server-secret-kept") } else { String::new() });

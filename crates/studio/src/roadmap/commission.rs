@@ -11,7 +11,7 @@ use super::View;
 use crate::{
     Studio,
     controls::labelled_switch,
-    dialogs::{Dialog, Flow, error_ui, labelled},
+    dialogs::{Dialog, FirstFocus, Flow, error_ui, labelled},
     i18n,
     link::Pending,
     panels::Tab,
@@ -30,7 +30,7 @@ pub struct CommissionForm {
     agent: AgentField,
     request: String,
     grants_all: bool,
-    has_focused: bool,
+    focus: FirstFocus,
     error: Option<String>,
 }
 
@@ -42,8 +42,8 @@ impl CommissionForm {
         let chosen = offered.iter().position(|(name, _)| name == specialist).unwrap_or_default();
         let (library, agent) =
             (shared.link.fetch(SkillCommand::List { ask_agents: false }), AgentField::new(shared, project));
-        let (request, grants_all, has_focused, error) = Default::default();
-        Self { project, offered, library, chosen, agent, request, grants_all, has_focused, error }
+        let (request, grants_all, focus, error) = Default::default();
+        Self { project, offered, library, chosen, agent, request, grants_all, focus, error }
     }
 
     fn body_ui(&mut self, ui: &mut Ui, shared: &Shared) {
@@ -56,7 +56,7 @@ impl CommissionForm {
         let (label, hint) = (t!("roadmap-request"), t!("roadmap-request-hint"));
         let request =
             labelled(ui, &label, |ui| Field::new(&mut self.request, &label).hint(&hint).show_lines(ui, 3, 160.0));
-        if !ui.is_sizing_pass() && !std::mem::replace(&mut self.has_focused, true) {
+        if self.focus.is_due(ui) {
             request.response.request_focus();
         }
         labelled_switch(ui, t!("roadmap-grants"), &mut self.grants_all);

@@ -7,7 +7,7 @@ use strum::VariantArray;
 
 use crate::{
     controls::labelled_switch,
-    dialogs::{labelled, labelled_field},
+    dialogs::{FirstFocus, labelled, labelled_field},
 };
 
 #[derive(Clone, Copy, PartialEq)]
@@ -27,7 +27,7 @@ pub struct Connecting {
     key: String,
     variable: String,
     posts_status: bool,
-    has_focused: bool,
+    focus: FirstFocus,
 }
 
 impl Connecting {
@@ -41,7 +41,17 @@ impl Connecting {
             saved.clone().map_or((TrackerKind::Github, String::new(), String::new(), false), |it| {
                 (it.kind, it.path, it.api, it.posts_status)
             });
-        Self { kind, saved, address, api, key_from, key: String::new(), variable, posts_status, has_focused: false }
+        Self {
+            kind,
+            saved,
+            address,
+            api,
+            key_from,
+            key: String::new(),
+            variable,
+            posts_status,
+            focus: FirstFocus::default(),
+        }
     }
 
     pub fn draft(&self) -> TrackerDraft {
@@ -71,9 +81,7 @@ impl Connecting {
             TrackerKind::Linear => (t!("tracker-team"), t!("tracker-team-hint"), t!("tracker-rights-linear")),
         };
         let address = labelled_field(ui, &mut self.address, &label, &hint);
-        if !ui.is_sizing_pass() && !std::mem::replace(&mut self.has_focused, true) {
-            address.select_all();
-        }
+        self.focus.give(ui, &address);
         let mut submitted = address.submitted
             | labelled_field(ui, &mut self.api, &t!("tracker-api"), &t!("tracker-api-hint")).submitted;
         labelled(ui, &t!("key"), |ui| {

@@ -11,7 +11,7 @@ use plenum_widgets::{
 use super::{AgentField, WIDTH};
 use crate::{
     controls::working_ui,
-    dialogs::{Dialog, Flow, arrived, error_ui, labelled, labelled_field},
+    dialogs::{Dialog, FirstFocus, Flow, arrived, error_ui, labelled, labelled_field},
     link::Pending,
     shared::Shared,
 };
@@ -22,7 +22,7 @@ pub struct ReviewForm {
     project: ProjectId,
     number: String,
     agent: AgentField,
-    has_focused: bool,
+    focus: FirstFocus,
     chat: ConversationId,
     reading: Pending<PullReview>,
     review: Option<PullReview>,
@@ -32,17 +32,15 @@ pub struct ReviewForm {
 
 impl ReviewForm {
     pub fn new(shared: &Shared, project: ProjectId) -> Self {
-        let (number, has_focused, reading, review, posting, error) = Default::default();
+        let (number, focus, reading, review, posting, error) = Default::default();
         let (agent, chat) = (AgentField::new(shared, project), ConversationId::generate());
-        Self { project, number, agent, has_focused, chat, reading, review, posting, error }
+        Self { project, number, agent, focus, chat, reading, review, posting, error }
     }
 
     /// Returns whether Enter was pressed.
     fn question_ui(&mut self, ui: &mut Ui, shared: &Shared) -> bool {
         let number = labelled_field(ui, &mut self.number, &t!("tracker-number"), "128");
-        if !ui.is_sizing_pass() && !std::mem::replace(&mut self.has_focused, true) {
-            number.select_all();
-        }
+        self.focus.give(ui, &number);
         self.agent.show(ui, shared);
         text(ui, Type::Caption, t!("tracker-review-detail"));
         self.reading.is_waiting().then(|| working_ui(ui));

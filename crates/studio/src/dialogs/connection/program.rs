@@ -26,7 +26,7 @@ impl ConnectionForm {
     /// Returns whether Enter was pressed in a field.
     pub(super) fn program_ui(&mut self, ui: &mut Ui) -> bool {
         let command = labelled_field(ui, &mut self.url, &t!("program-command"), "opencode acp");
-        if !ui.is_sizing_pass() && !std::mem::replace(&mut self.focus_given, true) {
+        if self.focus.is_due(ui) {
             command.response.request_focus();
         }
         text(ui, Type::Caption, t!("program-command-detail"));

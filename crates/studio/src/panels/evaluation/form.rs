@@ -15,7 +15,7 @@ use super::{limits::LimitFields, words};
 use crate::{
     background::{Choice, FileChooser},
     controls::pick_agent,
-    dialogs::{Dialog, Flow, error_ui, labelled, labelled_field, read_count, typed_path},
+    dialogs::{Dialog, FirstFocus, Flow, error_ui, labelled, labelled_field, read_count, typed_path},
     format, i18n,
     link::Pending,
     shared::Shared,
@@ -35,7 +35,7 @@ pub struct EvaluationForm {
     limits: LimitFields,
     search: String,
     shows_more: bool,
-    has_focused: bool,
+    focus: FirstFocus,
     chooser: FileChooser,
     /// What was last sent to be read, and what came of it.
     previewed: Option<PromptSource>,
@@ -90,9 +90,7 @@ impl EvaluationForm {
             });
             Field::new(&mut self.source.path, &label).hint(&t!("evaluation-file-hint")).show(rest)
         });
-        if !ui.is_sizing_pass() && !std::mem::replace(&mut self.has_focused, true) {
-            path.select_all();
-        }
+        self.focus.give(ui, &path);
         let source = self.source();
         if !source.path.is_empty() && !self.previewing.is_waiting() && self.previewed.as_ref() != Some(&source) {
             self.previewing = shared.link.fetch(EvaluationCommand::Preview { source: source.clone(), limit: 1 });

@@ -14,7 +14,7 @@ use super::{
     remote::Remote,
 };
 use crate::{
-    dialogs::labelled_field,
+    dialogs::{FirstFocus, labelled_field},
     format::{self, moment},
     panels::{Tab, agent},
     shared::Shared,
@@ -169,7 +169,7 @@ fn days_ui(ui: &mut Ui, days: &[HerculesDay]) {
 #[derive(Default)]
 struct RestartForm {
     reason: String,
-    was_focused: bool,
+    focus: FirstFocus,
 }
 
 impl Form for RestartForm {
@@ -178,9 +178,7 @@ impl Form for RestartForm {
     fn show(&mut self, ui: &mut Ui) -> bool {
         text(ui, Type::Muted, t!("hercules-restart-detail"));
         let reason = labelled_field(ui, &mut self.reason, &t!("hercules-restart-reason"), &t!("hercules-optional"));
-        if !ui.is_sizing_pass() && !std::mem::replace(&mut self.was_focused, true) {
-            reason.select_all();
-        }
+        self.focus.give(ui, &reason);
         reason.submitted
     }
 

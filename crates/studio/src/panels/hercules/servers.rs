@@ -19,7 +19,7 @@ use super::{
 };
 use crate::{
     controls::list_card,
-    dialogs::{labelled, labelled_field},
+    dialogs::{FirstFocus, labelled, labelled_field},
     shared::Shared,
 };
 
@@ -106,7 +106,7 @@ struct ServerForm {
     #[serde(skip)]
     untouched: Option<McpConfig>,
     #[serde(skip)]
-    was_focused: bool,
+    focus: FirstFocus,
 }
 
 impl ServerForm {
@@ -118,7 +118,7 @@ impl ServerForm {
             Some(draft) => Self { key, ..draft },
             None => {
                 let (arguments, untouched) = (config.args.join("\n"), Some(config.clone()));
-                Self { replaces, arguments, config, key, untouched, was_focused: false }
+                Self { replaces, arguments, config, key, untouched, focus: FirstFocus::default() }
             }
         };
         shared.open_dialog(form.into_dialog(connection));
@@ -144,9 +144,7 @@ impl Form for ServerForm {
         ui.scope(|ui| withheld_ui(ui, &self.target()));
         let McpConfig { name, transport, command, endpoint, .. } = &mut self.config;
         let name = labelled_field(ui, name, &t!("name"), "");
-        if !ui.is_sizing_pass() && !std::mem::replace(&mut self.was_focused, true) {
-            name.select_all();
-        }
+        self.focus.give(ui, &name);
         let (mut chosen, choices) = (transport.as_str(), TRANSPORTS.map(|name| (name, name.to_owned())));
         if labelled(ui, &t!("hercules-transport"), |ui| segmented(ui, &mut chosen, &choices)) {
             *transport = chosen.to_owned();

@@ -14,7 +14,7 @@ use super::{TerminalId, home};
 use crate::{
     Studio,
     background::Background,
-    dialogs::{Dialog, Flow, FolderField, error_ui},
+    dialogs::{Dialog, FirstFocus, Flow, FolderField, error_ui},
     format,
     panels::Tab,
     shared::Shared,
@@ -28,14 +28,14 @@ pub struct FolderForm {
     field: FolderField,
     command: Vec<String>,
     error: Option<String>,
-    focus_given: bool,
+    focus: FirstFocus,
     checking: Background<(PathBuf, std::io::Result<()>)>,
 }
 
 impl FolderForm {
     pub fn new(folder: &Path, command: Vec<String>) -> Self {
         let field = FolderField::on_this_computer(folder.to_str());
-        Self { field, command, error: None, focus_given: false, checking: Background::default() }
+        Self { field, command, error: None, focus: FirstFocus::default(), checking: Background::default() }
     }
 }
 
@@ -48,9 +48,7 @@ impl Dialog for FolderForm {
         let (mut open, mut cancelled) = (false, false);
         let body = |ui: &mut Ui, open: &mut bool| {
             let edit = self.field.path_ui(ui, &t!("folder"), &t!("folder-hint"));
-            if !ui.is_sizing_pass() && !std::mem::replace(&mut self.focus_given, true) {
-                edit.select_all();
-            }
+            self.focus.give(ui, &edit);
             error_ui(ui, self.error.as_ref());
             *open |= edit.submitted;
         };
@@ -63,7 +61,7 @@ impl Dialog for FolderForm {
                 let folder = folder.map_or_else(home, PathBuf::from);
                 self.checking = Background::start(ctx, move || (folder.clone(), folder.read_dir().map(drop)));
             }
-            Some(Err(error)) => (self.error, self.focus_given) = (Some(error), false),
+            Some(Err(error)) => (self.error, self.focus) = (Some(error), FirstFocus::default()),
             None => {}
         }
         match self.checking.take() {
@@ -73,7 +71,7 @@ impl Dialog for FolderForm {
                 return Flow::Close;
             }
             Some((folder, Err(error))) => {
-                (self.error, self.focus_given) = (Some(no_folder(&folder, &error.to_string())), false);
+                (self.error, self.focus) = (Some(no_folder(&folder, &error.to_string())), FirstFocus::default());
                 ctx.request_repaint();
             }
             None => {}
