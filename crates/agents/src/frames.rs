@@ -79,7 +79,7 @@ impl Framer {
         let text = String::from_utf8_lossy(&line);
         let mut rest = Some(text.trim_start_matches('\u{FEFF}').trim_end_matches(['\r', '\n']));
         while let Some(text) = rest {
-            rest = self.read_line(text, frames).filter(|rest| !rest.trim().is_empty());
+            rest = self.read_line(text, frames).filter(|rest| !rest.trim_start().is_empty());
         }
         line.clear();
         self.line = line;

@@ -2,8 +2,8 @@
 
 use std::{collections::BTreeMap, io};
 
-use minijinja::{Environment, Error, ErrorKind, UndefinedBehavior, syntax::SyntaxConfig};
-use plenum_protocol::EvaluationProblem;
+use minijinja::{Environment, Error, ErrorKind, Template, UndefinedBehavior, syntax::SyntaxConfig};
+use plenum_protocol::{EvaluationProblem, jinja};
 
 use crate::file::{Record, name_of};
 
@@ -34,16 +34,23 @@ impl Templates {
         Ok(Self(environment))
     }
 
+    fn compile<'a>(&'a self, text: &'a str, line: usize) -> Result<Template<'a, 'a>, EvaluationProblem> {
+        if jinja::is_template_too_long(text) {
+            return Err(EvaluationProblem::BadPromptTemplate { line, detail: "an expression is too long".into() });
+        }
+        self.0.template_from_str(text).map_err(|error| bad_template(line, &error))
+    }
+
     /// By the names of their columns.
     pub fn variables(&self, text: &str) -> Result<Vec<String>, EvaluationProblem> {
         let text = plainly_spaced(text);
-        let template = self.0.template_from_str(&text).map_err(|error| bad_template(1, &error))?;
+        let template = self.compile(&text, 1)?;
         Ok(template.undeclared_variables(false).iter().map(|name| name_of(name)).collect())
     }
 
     pub fn fill(&self, text: &str, Record { line, values }: &Record) -> Result<String, EvaluationProblem> {
         let text = plainly_spaced(text);
-        let template = self.0.template_from_str(&text).map_err(|error| bad_template(*line, &error))?;
+        let template = self.compile(&text, *line)?;
         let (mut context, mut missing) = (BTreeMap::new(), Vec::new());
         for name in template.undeclared_variables(false) {
             match values.get(&name_of(&name)) {

@@ -127,6 +127,9 @@ pub fn no_template() -> Fault {
 
 /// Sets Jinja up as Transformers does.
 fn compile(template: &str) -> Result<Environment<'static>, Error> {
+    if plenum_protocol::jinja::is_template_too_long(template) {
+        return Err(Error::new(ErrorKind::SyntaxError, "an expression in its chat template is too long"));
+    }
     let mut templates = Environment::new();
     templates.set_syntax(SyntaxConfig::builder().trim_blocks(true).lstrip_blocks(true).build()?);
     templates.set_fuel(Some(MAX_TEMPLATE_STEPS));

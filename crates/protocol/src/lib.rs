@@ -18,6 +18,7 @@ mod conversation;
 mod fit;
 mod form;
 mod ids;
+pub mod jinja;
 mod mesh;
 mod message;
 mod permission;

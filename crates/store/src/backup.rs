@@ -18,6 +18,7 @@ use crate::{DATABASE_FILE, Failure, Outcome, Store, open, sql::exists};
 
 /// Stands before the CRC-32 of all that precedes it.
 const MARK: &[u8; 12] = b"Plenum CRC32";
+const SQLITE_MARK: &[u8; 16] = b"SQLite format 3\0";
 const TRAILER_BYTES: u64 = MARK.len() as u64 + 4;
 /// The database comes last, so that it never meets another one's log.
 const SUFFIXES: [&str; 3] = ["-wal", "-shm", ""];
@@ -95,7 +96,11 @@ pub fn check(folder: &Path, path: &Path) -> Result<Checked, Problem> {
     }
     let mut source = File::open(source).map_err(unreadable)?;
     let mut copy = || -> Outcome<Checked> {
-        let (length, mut tail) = (source.metadata()?.len(), Vec::new());
+        let (length, mut head, mut tail) = (source.metadata()?.len(), [0; SQLITE_MARK.len()], Vec::new());
+        // The wrong file may be huge, and would be copied whole before SQLite saw it.
+        if source.read_exact(&mut head).is_err() || head != *SQLITE_MARK {
+            return Err(damaged("it is not a Plenum database").into());
+        }
         source.seek(SeekFrom::Start(length.saturating_sub(TRAILER_BYTES)))?;
         source.read_to_end(&mut tail)?;
         source.rewind()?;

@@ -60,8 +60,9 @@ pub fn preview_address(workflow: &Workflow, values: &Values, source: &str) -> Re
 
 /// Of JSON whose strings are templates.
 pub fn preview_json(workflow: &Workflow, values: &Values, source: &Value) -> Result<Value> {
-    let paths = strings(source).into_iter().flat_map(|text| template::paths(&text, Syntax::Template)).flatten();
-    scope_for(workflow, values, paths.collect()).json(source)
+    let paths: Vec<_> =
+        strings(source).iter().map(|text| template::paths(text, Syntax::Template)).collect::<Result<_>>()?;
+    scope_for(workflow, values, paths.into_iter().flatten().collect()).json(source)
 }
 
 fn scope_for(workflow: &Workflow, values: &Values, paths: BTreeSet<String>) -> Scope {

@@ -4,7 +4,7 @@ use std::{collections::BTreeSet, sync::LazyLock};
 
 use minijinja::{Environment, Error, ErrorKind, UndefinedBehavior, Value as Jinja, syntax::SyntaxConfig};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
-use plenum_protocol::WorkflowProblem;
+use plenum_protocol::{WorkflowProblem, jinja};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, ser::Error as _};
 use serde_json::Value;
 
@@ -17,8 +17,6 @@ use crate::{
 /// A unit pays for an instruction, or for 64 bytes.
 const FUEL: u64 = 500_000;
 const MAX_RECURSION: usize = 100;
-/// Chains of operators nest as deep as they are long, and are compiled by recursion.
-const MAX_OPERATORS: usize = 300;
 const RESERVED_IN_URL: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
 
 /// The second of each pair lets `a.text | default(…)` through when `a` itself is undefined.
@@ -72,12 +70,9 @@ fn detail_of(error: &Error) -> String {
 
 /// The dotted paths that it reads, such as `draft.text`.
 pub fn paths(source: &str, syntax: Syntax) -> Result<BTreeSet<String>> {
-    let inside = |part: &str| part.split("}}").next().unwrap_or_default().split("%}").next().map_or(0, operators);
     let is_too_long = match syntax {
-        Syntax::Expression => operators(source) > MAX_OPERATORS,
-        Syntax::Template => {
-            source.split("{{").skip(1).chain(source.split("{%").skip(1)).any(|part| inside(part) > MAX_OPERATORS)
-        }
+        Syntax::Expression => jinja::is_expression_too_long(source),
+        Syntax::Template => jinja::is_template_too_long(source),
     };
     if is_too_long {
         return Err(WorkflowProblem::ExpressionTooCostly);
@@ -88,10 +83,6 @@ pub fn paths(source: &str, syntax: Syntax) -> Result<BTreeSet<String>> {
     };
     let found = found.map_err(|error| WorkflowProblem::BadExpression { detail: detail_of(&error) })?;
     Ok(found.into_iter().collect())
-}
-
-fn operators(code: &str) -> usize {
-    code.bytes().filter(|byte| b"+-*/%~|.([".contains(byte)).count()
 }
 
 pub fn root_of(path: &str) -> &str {

@@ -203,7 +203,9 @@ impl Reader {
         };
         // Without ids, a name after whole arguments is the only sign of another call.
         let opens_another = |call: &ToolCall| {
-            id.is_empty() && !name.is_empty() && serde_json::from_str::<IgnoredAny>(&call.arguments).is_ok()
+            // Some servers repeat the name with each fragment, so the arguments are not read anew for each.
+            let may_be_whole = id.is_empty() && !name.is_empty() && call.arguments.trim_end().ends_with('}');
+            may_be_whole && serde_json::from_str::<IgnoredAny>(&call.arguments).is_ok()
         };
         let position = found.filter(|(_, (_, call))| !opens_another(call)).map(|(position, _)| position);
         let position = position.unwrap_or_else(|| {

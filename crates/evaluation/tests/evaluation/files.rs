@@ -180,3 +180,9 @@ fn fuzzed_prompt_files_are_read_or_refused() {
     plenum_testing::fuzz(&samples, |bytes| drop(read("prompts", bytes)));
     plenum_testing::fuzz_text(&[&rows], |rows| drop(read("prompts.xlsx", workbook(&[("One", rows)]))));
 }
+
+#[test]
+fn a_chain_that_would_overflow_the_stack_is_refused() {
+    let read = read("p.csv", format!("prompt,x\n{{{{ x{} }}}},1\n", " or x".repeat(50_000)));
+    assert_eq!(read, Err(BadPromptTemplate { line: 2, detail: "an expression is too long".into() }.into()));
+}

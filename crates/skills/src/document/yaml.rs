@@ -8,6 +8,8 @@ use saphyr_parser::{Event, Parser, ScalarStyle, Span, StrInput};
 use super::{METADATA, TEXT_KEYS};
 
 const MAX_DEPTH: usize = 32;
+/// An edit reads the head anew for each line that it moves, and a mistake takes far more memory than its line.
+const MAX_HEAD_KILOBYTES: usize = 64;
 
 /// With the index of its line.
 type Failure = (usize, SkillProblem);
@@ -69,6 +71,10 @@ pub fn read_head(lines: &[&str], head: Range<usize>) -> Result<(Vec<Entry>, Vec<
         Value::Text(text) if text.is_empty() => Ok(Vec::new()),
         _ => Err((head.start, SkillProblem::SkillHeadMissing)),
     };
+    if lines[head.clone()].iter().map(|line| line.len()).sum::<usize>() > MAX_HEAD_KILOBYTES << 10 {
+        let detail = format!("it is longer than {MAX_HEAD_KILOBYTES} KB");
+        return Err((head.start, SkillProblem::SkillBadYaml { detail }));
+    }
     let strict = table(lines);
     if strict.as_ref().is_ok_and(|entries| !entries.iter().any(is_misread)) {
         return Ok((strict?, Vec::new()));

@@ -194,3 +194,8 @@ fn fuzzed_skills_are_checked_mended_converted_and_edited() {
         set_body(text, "Body");
     });
 }
+
+#[test]
+fn a_huge_head_is_refused() {
+    assert_eq!(findings(&with_head(&"a: b: c\n".repeat(10_000))), ["error 2 skill-bad-yaml"]);
+}

@@ -44,3 +44,24 @@ fn fuzzed_schedules_are_refused_or_move_forward() {
         }
     });
 }
+
+#[test]
+fn a_chain_that_would_overflow_the_stack_is_refused() {
+    let workflow = Starter::ALL[0].workflow().unwrap();
+    for (before, link, after) in [
+        ("{{ ", "not ", "1 }}"),
+        ("{{ 1", " and 1", " }}"),
+        ("{{ 1", " if 1", " }}"),
+        ("{{ 1", " is odd", " }}"),
+        ("{% if 0 %}", "{%- elif 0 %}", "{% endif %}"),
+        (r#"{{ "\"}}" "#, "~ 1", " }}"),
+        ("{% raw %}{{ '{% endraw %}{{ {1: {1: 1}} ", "or 1 ", "}}"),
+    ] {
+        let filled = |links| {
+            let source = [before, &link.repeat(links), after].concat();
+            preview(&workflow, &BTreeMap::new(), &source, Syntax::Template).err()
+        };
+        assert_eq!(filled(50_000), Some(plenum_protocol::WorkflowProblem::ExpressionTooCostly), "{link}");
+        assert_ne!(filled(290), filled(50_000), "{link}");
+    }
+}
