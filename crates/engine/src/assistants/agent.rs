@@ -13,7 +13,7 @@ use plenum_protocol::{
     Confinement, Kind, Level, Model, Problem, Resolver, Rule, ToolPlace, Toolset,
 };
 
-use super::{all, find, host::EngineHost, knowledge, notes, passing, toolbox};
+use super::{all, find, host::EngineHost, knowledge, notes, toolbox};
 use crate::{
     connections,
     core::{Core, Handle},
@@ -21,6 +21,7 @@ use crate::{
     network::blocking,
     pools,
     runs::{self, Delegate},
+    undo::copies,
 };
 
 pub struct AssistantAgent {
@@ -144,7 +145,7 @@ async fn place_for(
     if let Some(own) = worktree.filter(|own| [&own.folder, &own.project].contains(&&project)) {
         return Ok(ToolPlace { context, folder: own.folder, project: own.project, confinement });
     }
-    let folder = passing::folder_for(handle, assistant, &context, &project).await?;
+    let folder = copies::folder_for(handle, assistant, &context, &project).await?;
     Ok(ToolPlace { context, folder, project, confinement })
 }
 

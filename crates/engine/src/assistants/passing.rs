@@ -1,20 +1,8 @@
 //! Where other features see an assistant's work pass by. `place.context` names the run, the answer and the agent.
 
-use std::path::{Path, PathBuf};
+use plenum_protocol::{Problem, ToolOutput, ToolPlace};
 
-use plenum_protocol::{Assistant, CallContext, Problem, ToolOutput, ToolPlace};
-
-use crate::core::{Core, Handle};
-
-/// The canonical folder that an answer works in: `project` itself, or a copy of it. It runs on the network thread.
-pub async fn folder_for(
-    handle: &Handle,
-    assistant: &Assistant,
-    context: &CallContext,
-    project: &Path,
-) -> Result<PathBuf, Problem> {
-    crate::undo::copies::folder_for(handle, assistant, context, project).await
-}
+use crate::core::Core;
 
 /// What a call made, if it has changes or files.
 pub fn produced(core: &mut Core, place: &ToolPlace, output: &ToolOutput) -> Result<(), Problem> {
