@@ -267,3 +267,20 @@ fn definitions_go_to_a_workflow_server_and_come_back_untrusted() {
     client.run(Do::RemoveServer { url });
     assert!(holders(&client.home(), FakeWorkflowServer::CLIENT_SECRET).is_empty());
 }
+
+#[test]
+fn a_council_cannot_take_a_workflows_name_but_can_be_edited_beside_a_later_namesake() {
+    let (mut client, models) = (Client::new(), server(plenum_testing::Reply::text("yes")));
+    client.add("one", &models);
+    client.add("two", &models);
+    let council = |name: &str| {
+        let seats = ["one", "two"].map(|agent| (agent.into(), AgentSettings::default())).to_vec();
+        let method = Method { merger: Some("one".into()), ..Default::default() };
+        DecideCommand::SaveCouncil(Council { name: name.into(), seats, method })
+    };
+    client.run(council("board"));
+    client.keep(flow("board", &[]));
+    client.keep(flow("other", &[]));
+    client.run(council("board"));
+    assert_eq!(client.refusal(council("other")), Problem::NameTaken { name: "other".into() });
+}
