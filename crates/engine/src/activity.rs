@@ -18,7 +18,7 @@ use crate::{
 const DAILY_LIMIT: &str = "daily_dollars";
 
 /// Timers stand still while the machine sleeps, so one set for midnight could be hours late.
-const LONGEST_WAIT_FOR_MIDNIGHT: Duration = Duration::from_secs(10 * 60);
+pub const LONGEST_TIMER: Duration = Duration::from_secs(10 * 60);
 
 #[derive(Default)]
 pub struct State {
@@ -101,7 +101,10 @@ fn tell(core: &mut Core) -> Result<Spending, Problem> {
     let spending = Spending { today_dollars: core.store.spent(&today, None)?, limit_dollars: limit(&core.store)? };
     if spending.today_dollars > 0.0 {
         let until_midnight = now.timestamp().duration_until(today.end).unsigned_abs();
-        core.timers.set(Timer::Activity, until_midnight.min(LONGEST_WAIT_FOR_MIDNIGHT));
+        core.timers.set(Timer::Activity, until_midnight.min(LONGEST_TIMER));
+    }
+    if core.activity.told.limit_dollars != spending.limit_dollars {
+        core.handle.post(crate::tasks::look_around);
     }
     if std::mem::replace(&mut core.activity.told, spending) != spending {
         core.clients.emit(ActivityEvent::Spending(spending));

@@ -116,6 +116,7 @@ pub fn later<T: Into<Reply>>(
 pub enum Timer {
     Publish,
     RetrySaving,
+    Tasks,
     ListenToPeers,
     CheckHealth,
     Models,
@@ -162,6 +163,7 @@ pub fn serve(config: Config, handle: Handle, jobs: Receiver<Job>) -> Result<(), 
         for timer in core.timers.take_due() {
             match timer {
                 Timer::Publish => runs::publish(&mut core),
+                Timer::Tasks => crate::tasks::look_around(&mut core),
                 Timer::RetrySaving => saving::retry(&mut core),
                 Timer::ListenToPeers => peers::listen(&mut core),
                 Timer::Activity => activity::tick(&mut core),

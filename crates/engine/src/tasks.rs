@@ -6,6 +6,7 @@ mod arena;
 mod board;
 mod briefs;
 pub mod changes;
+mod limits;
 mod merging;
 mod people;
 mod plan;

@@ -62,12 +62,13 @@ impl Store {
         self.read(|database| find(database, id))
     }
 
-    /// Those with memories, then the folders of recent runs.
+    /// Those with memories, then the board's, then the folders of recent runs.
     pub fn memory_projects(&self) -> Result<Vec<String>, Problem> {
         let sql = "SELECT project FROM (
-                       SELECT project, 1 AS remembers, updated_at AS time FROM memories UNION ALL
+                       SELECT project, 2 AS weight, updated_at AS time FROM memories UNION ALL
+                       SELECT path, 1, 0 FROM task_projects UNION ALL
                        SELECT * FROM (SELECT working_folder, 0, started_at FROM runs ORDER BY started_at DESC LIMIT 200)
-                   ) WHERE project != '' GROUP BY project ORDER BY max(remembers) DESC, max(time) DESC LIMIT 100";
+                   ) WHERE project != '' GROUP BY project ORDER BY max(weight) DESC, max(time) DESC LIMIT 100";
         self.read(|database| rows(database, sql, [], |row| row.get(0)))
     }
 

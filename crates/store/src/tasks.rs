@@ -63,6 +63,10 @@ pub struct TaskProgress {
     pub grants_all: bool,
     /// Its run is past a step that has to be done again.
     pub needs_new_run: bool,
+    /// When it goes on by itself, if a usage limit has halted it.
+    pub next_try: Option<Timestamp>,
+    /// How often it has done so since an agent last finished a step.
+    pub tries_at_limit: u8,
 }
 
 impl Store {

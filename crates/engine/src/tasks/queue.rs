@@ -5,6 +5,7 @@ use std::{
     mem,
 };
 
+use jiff::ZonedDateTime;
 use plenum_protocol::{
     AcpProblem, AgentProblem, AssistantProblem, ConversationId, MAX_TASKS_AT_ONCE, Problem, RunId, TaskCard,
     TaskColumn, TaskId, TaskLineKind, TaskPhase, TaskProblem, TaskReason, TaskRole, TaskSize, WorkStatus,
@@ -14,7 +15,7 @@ use plenum_store::StoredTask;
 use plenum_workflow::{Event, Setup, Starter};
 use serde_json::json;
 
-use super::{announce_board, change, check_idle, people, sitting};
+use super::{announce_board, change, check_idle, limits, people, sitting};
 use crate::{
     core::Core,
     inbox, saving,
@@ -148,6 +149,7 @@ pub fn enqueue_with(
         check_idle(task)?;
         task.detail.setup.agent(TaskRole::Coder).ok_or(TaskProblem::TaskNeedsCoder { task: id.0 })?;
         let issues = task.detail.issues.clone();
+        task.progress.tries_at_limit = 0;
         edit(task)?;
         // A person who asks for nothing may have put them right, which the next round will show.
         if task.card.column == TaskColumn::HumanReview && task.detail.issues == issues {
@@ -214,7 +216,7 @@ fn hold_back(
     let card = core.store.task(id)?.card;
     match card.run {
         Some(run) if card.is_running => halt_run(core, run),
-        _ if is_in_line(&card) || card.reason == Some(TaskReason::NeedsAnswer) => {
+        _ if is_in_line(&card) || matches!(card.reason, Some(TaskReason::NeedsAnswer | TaskReason::UsageLimit)) => {
             replace_reason(core, &card, reason)?;
             close_run(core, card.run, RunState::Stopped)
         }
@@ -235,6 +237,9 @@ pub fn advance_soon(core: &mut Core) {
 
 /// Brings each queued card's reason up to date, and starts those that this process may, in their order.
 pub fn advance(core: &mut Core) -> Result<(), Problem> {
+    if core.tasks.attends {
+        limits::queue_those_due(core)?;
+    }
     let (is_paused, mut has_room) = (core.store.task_board()?.is_paused, true);
     for card in core.store.tasks_in(TaskColumn::Queue)?.into_iter().filter(is_in_line) {
         // One that is queued while the queue is paused was told to run.
@@ -358,6 +363,9 @@ pub fn rested(core: &mut Core, run: RunId, state: RunState, failure: Option<Prob
             (_, RunState::Paused, _) => TaskReason::TaskPaused,
             _ => TaskReason::TaskInterrupted,
         };
+        let limit = failure.as_ref().filter(|_| reason == TaskReason::UsageLimit);
+        task.progress.next_try =
+            limit.and_then(|limit| limits::next_try(limit, task.progress.tries_at_limit, &ZonedDateTime::now()));
         halt(task, reason, failure);
         Ok(())
     });

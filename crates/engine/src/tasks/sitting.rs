@@ -325,5 +325,5 @@ impl Drop for Sitting {
 
 /// The step has what it wanted of its agent.
 pub fn conclude(task: &mut StoredTask) {
-    (task.progress.reply, task.progress.misread) = (None, None);
+    (task.progress.reply, task.progress.misread, task.progress.tries_at_limit) = (None, None, 0);
 }

@@ -249,6 +249,22 @@ fn each_fault_is_named_and_the_task_goes_on_after_it() {
 }
 
 #[test]
+fn a_task_at_the_daily_limit_goes_on_once_that_is_raised_unless_it_was_stopped() {
+    let mut board = Board::new(|_| None);
+    let price = Price { model: "a/m".into(), input_dollars: 0.0, output_dollars: 1.0, edited: true };
+    board.client.run(SettingsCommand::SetPrice(price));
+    board.client.run(WorkflowCommand::AttendRuns);
+    board.client.run(ActivityCommand::SetLimit { dollars: Some(0.0) });
+    let [stopped, waiting] = [board.fast(), board.fast()];
+    board.run_to(stopped, TaskReason::UsageLimit);
+    board.run_to(waiting, TaskReason::UsageLimit);
+    board.tell(Do::Stop { id: stopped });
+    board.client.run(ActivityCommand::SetLimit { dollars: Some(5.0) });
+    board.until(waiting, |card| card.reason == Some(TaskReason::ReadyForReview));
+    assert_eq!(board.tell(Do::Show { id: stopped }).card.reason, Some(TaskReason::TaskStopped));
+}
+
+#[test]
 fn a_spent_budget_halts_the_task_until_it_is_raised() {
     let mut board = Board::new(|_| None);
     let price = Price { model: "a/m".into(), input_dollars: 0.0, output_dollars: 1e6, edited: true };
