@@ -45,3 +45,5 @@ inbox-approve = Approve
 inbox-not-delivered = Your answer did not reach { $asker }. { $cause }
 inbox-step-cut-short = This step was cut short, and may or may not have had its effect. Run it again?
 inbox-left-behind = The workflow’s step did not wait for this agent. An answer goes on with the agent in that step’s comparison. Neither answering nor dismissing changes the workflow’s run.
+inbox-wants-command = { $asker } wants to run a command
+inbox-wants-edit = { $asker } wants to change files

@@ -45,3 +45,5 @@ inbox-approve = Approuver
 inbox-not-delivered = Votre réponse n’est pas parvenue à { $asker }. { $cause }
 inbox-step-cut-short = Cette étape a été interrompue, et on ignore si elle a eu son effet. La relancer ?
 inbox-left-behind = L’étape du workflow n’a pas attendu cet agent. Si vous répondez, il continue dans la comparaison de cette étape. Ni répondre ni écarter ne modifie l’exécution du workflow.
+inbox-wants-command = { $asker } veut exécuter une commande
+inbox-wants-edit = { $asker } veut modifier des fichiers

@@ -45,3 +45,5 @@ inbox-approve = 批准
 inbox-not-delivered = 你的回答未送达 { $asker }。{ $cause }
 inbox-step-cut-short = 此步骤被中断，不确定是否已生效。要再次运行吗？
 inbox-left-behind = 工作流的这一步没有等待此智能体。回答后，它会在该步骤的比较中继续。回答或忽略都不会改变工作流的运行。
+inbox-wants-command = { $asker } 想要运行命令
+inbox-wants-edit = { $asker } 想要修改文件

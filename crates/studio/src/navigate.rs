@@ -14,6 +14,7 @@ use crate::{
 
 impl Studio {
     pub(crate) fn open(&mut self, tab: Tab) {
+        self.leave_task_pane_for(tab);
         self.dock.open(tab);
         self.panels.terminals.refocus();
         if tab == Tab::Evaluations {

@@ -96,6 +96,10 @@ impl RoadmapPanel {
     fn show(&mut self, ui: &mut Ui, shared: &mut Shared, project: ProjectId) {
         Tasks::want(shared);
         if let Some(advice) = arrived(&mut self.loading, &mut self.error) {
+            let is_unplanned = advice.findings.iter().all(|kept| kept.finding.horizon.is_none());
+            if self.advice.is_none() && is_unplanned && !advice.findings.is_empty() {
+                self.view = View::Findings;
+            }
             (self.advice, self.error) = (Some(advice), None);
         }
         if !self.loading.is_waiting() && !std::mem::replace(&mut self.is_current, true) {

@@ -48,7 +48,11 @@ pub fn pick_text(
         }
         ui.add_space(space::XS);
         let wanted = search.trim().to_lowercase();
-        let matching = offers.filter(|offer| offer.to_lowercase().contains(&wanted));
+        let mut matching = offers.filter(|offer| offer.to_lowercase().contains(&wanted)).peekable();
+        if matching.peek().is_none() {
+            let words = if wanted.is_empty() { t!("board-nothing-to-pick") } else { t!("nothing-matches") };
+            menu_item(ui, Row::new(&words).enabled(false));
+        }
         for (index, offer) in matching.take(MAX_OFFERED).enumerate() {
             if menu_item(ui, Row::new(&offer).ticked(ui, taken.contains(&offer.as_str())))
                 || field.submitted && index == 0

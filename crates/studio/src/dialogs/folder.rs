@@ -1,12 +1,12 @@
 //! Choosing the folder that command-line agents work in.
 
-use egui::{Context, Ui};
+use egui::{Color32, Context, Ui};
 use plenum_platform::folder::Folder;
 use plenum_protocol::{AcpProblem, AgentProblem, Column, Connection, Kind, Problem};
 use plenum_widgets::{
-    controls::{Button, Edit, Field, banner, dialog, sides},
+    controls::{Button, Edit, Field, Type, banner, dialog, sides},
     icons,
-    theme::{Palette, height},
+    theme::{Palette, height, space},
 };
 
 use super::{Dialog, FirstFocus, Flow, error_ui, labelled};
@@ -60,12 +60,15 @@ impl FolderField {
         }
         self.is_remote = !self.is_always_local && paths::is_remote(ui);
         labelled(ui, label, |ui| {
-            let rest = &mut sides(ui, height::ROW, |ui| {
-                if !self.is_remote && Button::outlined(&t!("browse")).clicked(ui) {
-                    self.chooser = FileChooser::open(ui.ctx(), Choice::Folder);
-                }
-            });
-            let edit = Field::new(&mut self.text, label).hint(hint).show(rest);
+            // From the left, so that Tab reaches the field before its button.
+            let (row, browse) = (&mut sides(ui, height::ROW, |_| {}), t!("browse"));
+            let words = row.painter().layout_no_wrap(browse.clone(), Type::Body.font(), Color32::PLACEHOLDER);
+            let taken = words.size().x.ceil() + 2.0 * space::M + row.spacing().item_spacing.x;
+            let width = row.available_width() - if self.is_remote { 0.0 } else { taken };
+            let edit = Field::new(&mut self.text, label).hint(hint).width(width.max(0.0)).show(row);
+            if !self.is_remote && Button::outlined(&browse).clicked(row) {
+                self.chooser = FileChooser::open(ui.ctx(), Choice::Folder);
+            }
             self.is_remote.then(|| paths::whose_ui(ui));
             edit
         })

@@ -6,7 +6,7 @@ mod waiting;
 
 use egui::{Align, Id, Layout, ScrollArea, Ui, vec2};
 use jiff::Timestamp;
-use plenum_protocol::{InboxId, InboxItem, RunCommand, RunDetail, RunId};
+use plenum_protocol::{InboxId, InboxItem, InboxSource, RunCommand, RunDetail, RunId, TaskId};
 use plenum_widgets::{
     controls::{Button, Row, Type, card, line, region, sides, text},
     icons,
@@ -16,7 +16,7 @@ use plenum_widgets::{
 use self::card::{Card, heading_ui, kind};
 pub use self::waiting::{RunQuestions, Waiting, cards_ui, inline_ui};
 use super::{Tab, activity::cursor::scrolling_page, notice_page};
-use crate::{format, link::EngineLink, shared::Shared};
+use crate::{format, link::EngineLink, shared::Shared, tasks::Tasks};
 
 const LIST_WIDTH: f32 = 340.0;
 const MAX_CARD_WIDTH: f32 = 820.0;
@@ -34,6 +34,8 @@ impl InboxPanel {
     pub fn show(&mut self, ui: &mut Ui, shared: &mut Shared) {
         let ui = &mut region(ui, ui.max_rect().shrink2(vec2(space::L, space::M)), Layout::top_down(Align::Min));
         ui.spacing_mut().item_spacing.y = space::M;
+        (!shared.mirror.inbox.items.is_empty()).then(|| Tasks::want(shared));
+        let tasks = &shared.mirror.tasks;
         let Waiting { items, is_loaded, cards } = &mut shared.mirror.inbox;
         let heading = &mut sides(ui, height::TAB + space::XS, |_| {});
         line(heading, Type::Page, t!("inbox"));
@@ -61,26 +63,39 @@ impl InboxPanel {
         let area = ScrollArea::vertical().id_salt("questions").auto_shrink(false).min_scrolled_height(0.0);
         area.show_rows(list, height::ROW, items.len(), |ui, rows| {
             for row in items.values().skip(rows.start).take(rows.len()) {
-                if row_ui(ui, row, row.id == id) {
+                if row_ui(ui, row, tasks, row.id == id) {
                     self.chosen = Some(row.id);
                     ui.ctx().request_repaint();
                 }
             }
         });
         let shown = cards.entry((id, true)).or_insert_with(|| Card::new(item));
+        let (task, mut opens_task) = (task_of(item, tasks), false);
         let page = &mut region(ui, page, Layout::top_down(Align::Min));
         scrolling_page(page, &t!("inbox-page"), Id::new(id), false, |ui| {
             ui.push_id(id, |ui| {
-                card(ui).inner_margin(space::L).show(ui, |ui| item_ui(ui, &mut shared.link, item, shown))
+                card(ui)
+                    .inner_margin(space::L)
+                    .show(ui, |ui| opens_task = item_ui(ui, &mut shared.link, item, task, shown))
             });
         });
+        task.filter(|_| opens_task).into_iter().for_each(|task| crate::tasks::menu::open(shared, task));
     }
 }
 
-fn row_ui(ui: &mut Ui, item: &InboxItem, is_chosen: bool) -> bool {
+/// The task that asks, or whose agent does.
+fn task_of(item: &InboxItem, tasks: &Tasks) -> Option<TaskId> {
+    match item.source {
+        InboxSource::Task { task, .. } => Some(task),
+        _ => tasks.of_run(item.run?).map(|card| card.id),
+    }
+}
+
+fn row_ui(ui: &mut Ui, item: &InboxItem, tasks: &Tasks, is_chosen: bool) -> bool {
     let wording = card::wording(item);
     let start = format::head(wording.trim_start(), ROW_CHARACTERS).lines().next().unwrap_or_default();
-    let (label, time) = (format!("{} · {start}", item.asker), asked_at(item.asked_at));
+    let task = item.run.and_then(|run| tasks.of_run(run)).map(|card| format!("{} ", card.id)).unwrap_or_default();
+    let (label, time) = (format!("{task}{} · {start}", item.asker), asked_at(item.asked_at));
     let row = Row::new(&label).id(Id::new(("question", item.id))).icon(ui, kind(item).0);
     row.detail(&time).selected(is_chosen).show(ui).clicked()
 }
@@ -90,12 +105,17 @@ fn asked_at(time: Timestamp) -> String {
     if day == today { format::clock(time) } else { format::day(day, today) }
 }
 
-fn item_ui(ui: &mut Ui, link: &mut EngineLink, item: &InboxItem, shown: &mut Card) {
+/// Returns whether its task is to be opened.
+fn item_ui(ui: &mut Ui, link: &mut EngineLink, item: &InboxItem, task: Option<TaskId>, shown: &mut Card) -> bool {
+    let mut opens_task = false;
     ui.set_width(ui.available_width());
     ui.spacing_mut().item_spacing.y = space::M;
     let heading = &mut sides(ui, height::ROW, |ui| {
         let label = t!("inbox-open-conversation");
-        if let Some(run) = item.run.filter(|_| item.conversation.is_some())
+        if let Some(task) = task {
+            let label = t!("open-named", name = task.to_string());
+            opens_task = Button::outlined(&label).icon(icons::CHECK_SQUARE).clicked(ui);
+        } else if let Some(run) = item.run.filter(|_| item.conversation.is_some())
             && Button::icon_only(icons::ARROW_SQUARE_OUT, &label).clicked(ui)
         {
             open_conversation(link, item, run);
@@ -106,9 +126,10 @@ fn item_ui(ui: &mut Ui, link: &mut EngineLink, item: &InboxItem, shown: &mut Car
     line(heading, Type::Faint, asked_at(item.asked_at));
     shown.question_ui(ui, item);
     shown.answer_ui(ui, link, item, &item.asker);
-    if matches!(item.source, plenum_protocol::InboxSource::Permission { .. }) && item.question.needs.is_empty() {
+    if matches!(item.source, InboxSource::Permission { .. }) && item.question.needs.is_empty() {
         text(ui, Type::Faint, t!("inbox-asks-again"));
     }
+    opens_task
 }
 
 fn open_conversation(link: &mut EngineLink, item: &InboxItem, id: RunId) {

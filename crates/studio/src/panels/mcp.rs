@@ -53,6 +53,11 @@ impl McpPanel {
         }
     }
 
+    pub fn open_project(&mut self, path: String) {
+        self.folder = FolderField::new(Some(&path));
+        (self.project, self.is_current, self.open) = (Some(path), false, None);
+    }
+
     pub fn show(&mut self, ui: &mut Ui, shared: &mut Shared) {
         if let Some(listed) = arrived(&mut self.listing, &mut self.error) {
             self.listed = Some(listed);

@@ -136,7 +136,7 @@ impl MemoryPanel {
         }
     }
 
-    fn open_project(&mut self, shared: &mut Shared, project: String) {
+    pub fn open_project(&mut self, shared: &mut Shared, project: String) {
         (self.open, self.found, self.error, self.searching, self.web, self.cursor) = Default::default();
         self.typed_project.clone_from(&project);
         self.query.clear();

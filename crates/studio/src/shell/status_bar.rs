@@ -58,7 +58,7 @@ pub fn show(ui: &mut Ui, rect: Rect, shared: &mut Shared) {
     crate::downloads::status_ui(ui, shared);
 }
 
-fn as_button(ui: &Ui, rect: Rect, id: &str, name: &str) -> egui::Response {
+pub fn as_button(ui: &Ui, rect: Rect, id: &str, name: &str) -> egui::Response {
     let button = ui.interact(rect.expand2(vec2(space::XS, 0.0)), ui.id().with(id), Sense::click());
     button.widget_info(|| WidgetInfo::labeled(WidgetType::Button, true, name));
     focus_ring(ui, &button);

@@ -1,6 +1,6 @@
 //! The board's actions, and the ways to its tabs.
 
-use plenum_protocol::{ProjectId, TaskColumn, TaskCommand, TaskId};
+use plenum_protocol::{ProjectId, TaskColumn, TaskCommand, TaskId, WorkflowId};
 
 use super::{
     Loading, Tasks,
@@ -54,6 +54,7 @@ impl Studio {
             Action::NewTask => {
                 let unsent = self.panels.boards.unsent.take().map(|form| form.reopened(project));
                 let form = unsent.unwrap_or_else(|| TaskForm::new(shared, project));
+                let form = self.panels.boards.wanted_pipeline.take().into_iter().fold(form, TaskForm::with_pipeline);
                 shared.open_dialog(form);
             }
             Action::ProjectSettings if let Some(project) = project.and_then(|id| tasks.project(id)).cloned() => {
@@ -68,6 +69,32 @@ impl Studio {
                 shared.link.tell(TaskCommand::SetQueue { at_once, is_paused });
             }
             _ => {}
+        }
+    }
+
+    /// A pipeline runs only for a task, so running one begins with that.
+    pub(crate) fn add_task_with(&mut self, pipeline: WorkflowId) {
+        self.panels.boards.wanted_pipeline = Some(pipeline);
+        self.perform_on_tasks(Action::NewTask);
+    }
+
+    /// Memory or the MCP servers, of the project in front if there is one.
+    pub(crate) fn open_for_project(&mut self, tab: Tab) {
+        let project = self.current_project().and_then(|id| self.shared.mirror.tasks.project(id));
+        match (tab, project.map(|project| project.path.clone())) {
+            (Tab::Memory, Some(path)) => self.panels.memory.open_project(&mut self.shared, path),
+            (Tab::Mcp, Some(path)) => self.panels.mcp.open_project(path),
+            _ => {}
+        }
+        self.open(tab);
+    }
+
+    /// The pane under a board is kept for its tasks and their terminals, since it is too low for much else.
+    pub(crate) fn leave_task_pane_for(&mut self, tab: Tab) {
+        let is_other = tab.task().is_none() && tab.terminal().is_none() && !self.dock.holds(tab);
+        let board = self.dock.tabs().find(|tab| tab.board().is_some());
+        if let Some(board) = board.filter(|_| is_other && self.dock.current().and_then(Tab::task).is_some()) {
+            self.dock.open(board);
         }
     }
 

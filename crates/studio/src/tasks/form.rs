@@ -1,9 +1,11 @@
 //! The form that adds a task or changes one.
 
 use egui::{Context, Response, Ui};
-use plenum_protocol::{ProjectId, Task, TaskColumn, TaskCommand, TaskDraft, TaskId, TaskReason, TaskRole, TaskSetup};
+use plenum_protocol::{
+    ProjectId, Task, TaskColumn, TaskCommand, TaskDraft, TaskId, TaskReason, TaskRole, TaskSetup, WorkflowId,
+};
 use plenum_widgets::{
-    controls::{Button, Field, Type, dialog, dropdown, text},
+    controls::{Button, Edit, Field, Type, dialog, dropdown, text},
     icons,
 };
 
@@ -65,12 +67,22 @@ impl TaskForm {
         Self { project, has_focused: false, error: None, ..self }
     }
 
-    fn command(&self, shared: &Shared) -> Result<TaskCommand, String> {
-        let project = match self.project.and_then(|id| shared.mirror.tasks.project(id)) {
+    pub fn with_pipeline(mut self, pipeline: WorkflowId) -> Self {
+        self.setup.choose_pipeline(pipeline);
+        Self { shows_more: true, ..self }
+    }
+
+    fn command(&self, shared: &Shared, starts: bool) -> Result<TaskCommand, String> {
+        let known = self.project.and_then(|id| shared.mirror.tasks.project(id));
+        let project = match known {
             Some(project) => project.path.clone(),
             None => self.folder.read()?.ok_or_else(|| t!("board-needs-folder"))?,
         };
         let draft = Box::new(TaskDraft { project, setup: self.setup.read()?, ..self.draft.clone() });
+        let mut setups = known.map(|project| &project.defaults).into_iter().chain([&draft.setup]);
+        if starts && setups.all(|setup| setup.agent(TaskRole::Coder).is_none()) {
+            return Err(t!("board-needs-coder"));
+        }
         Ok(match self.id {
             Some(id) => TaskCommand::Edit { id, draft },
             None => TaskCommand::Add(draft),
@@ -86,10 +98,9 @@ impl TaskForm {
         let mut submitted = title.submitted;
         let project = self.project.and_then(|id| shared.mirror.tasks.project(id)).filter(|_| self.id.is_none());
         let inherited = project.map(|project| project.defaults.clone()).unwrap_or_default();
-        match self.id {
-            Some(_) => drop(text(ui, Type::Caption, t!("board-edit-voids"))),
-            None => submitted |= self.project_ui(ui, shared),
-        }
+        self.id.is_some().then(|| text(ui, Type::Caption, t!("board-edit-voids")));
+        let folder = self.id.is_none().then(|| self.project_ui(ui, shared)).flatten();
+        submitted |= folder.as_ref().is_some_and(|folder| folder.submitted);
         submitted |= self.setup.main_ui(ui, shared, &inherited);
         let caret = if self.shows_more { icons::CARET_DOWN } else { icons::CARET_RIGHT };
         self.shows_more ^= Button::plain(&t!("board-more")).icon(caret).clicked(ui);
@@ -98,19 +109,21 @@ impl TaskForm {
             self.id.is_none().then(|| self.rivals_ui(ui, shared));
             submitted |= self.setup.more_ui(ui, shared, &inherited);
         }
-        begin_at(ui, &title.response, &mut self.has_focused);
+        // With a title given, a new repository is what is most likely wrong.
+        let suspect = folder.filter(|_| self.error.is_some() && !self.draft.title.trim().is_empty());
+        begin_at(ui, &suspect.unwrap_or(title).response, &mut self.has_focused);
         submitted
     }
 
-    fn project_ui(&mut self, ui: &mut Ui, shared: &Shared) -> bool {
+    /// Returns the field of a repository that is no project yet.
+    fn project_ui(&mut self, ui: &mut Ui, shared: &Shared) -> Option<Edit> {
         let (label, projects) = (t!("board-project"), &shared.mirror.tasks.board.projects);
         let choices = projects.iter().map(|project| (Some(project.id), project.name.clone()));
         let choices = Vec::from_iter(choices.chain([(None, t!("board-other-repository"))]));
         if !projects.is_empty() && labelled(ui, &label, |ui| dropdown(ui, &label, &mut self.project, &choices)) {
             self.draft.depends_on.clear();
         }
-        self.project.is_none()
-            && self.folder.path_ui(ui, &t!("board-repository"), &t!("board-repository-hint")).submitted
+        self.project.is_none().then(|| self.folder.path_ui(ui, &t!("board-repository"), &t!("board-repository-hint")))
     }
 
     fn dependencies_ui(&mut self, ui: &mut Ui, shared: &Shared) {
@@ -136,17 +149,18 @@ impl TaskForm {
     }
 
     fn save(&mut self, shared: &mut Shared, starts: bool) {
-        let command = match self.command(shared) {
+        let command = match self.command(shared, starts) {
             Ok(command) => command,
             Err(error) => return (self.error, self.has_focused) = (Some(error), false),
         };
-        let is_new = self.id.is_none();
+        let (is_new, is_first) = (self.id.is_none(), shared.mirror.tasks.board.projects.is_empty());
         self.saving = shared.link.change(command, move |studio, Task { card, .. }| {
             if starts {
                 studio.shared.link.tell(TaskCommand::Move { id: card.id, column: TaskColumn::Queue, before: None });
             }
             if is_new {
                 studio.open_board(Some(card.project));
+                is_first.then(|| studio.dock.close(crate::panels::Tab::Tasks));
                 studio.panels.boards.of(Some(card.project)).lanes.select(card.id);
             }
         });

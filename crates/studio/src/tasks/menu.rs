@@ -49,7 +49,8 @@ fn controls(card: &TaskCard) -> impl DoubleEndedIterator<Item = (&'static str, S
     [
         can_run(card).then(|| (icons::PLAY, run(), TaskCommand::Run { id, grants_all: false })),
         card.is_underway().then(|| (icons::PAUSE, t!("board-pause"), TaskCommand::Pause { id })),
-        card.is_running.then(|| (icons::STOP_CIRCLE, t!("stop"), TaskCommand::Stop { id })),
+        (card.is_running || card.reason == Some(TaskReason::UsageLimit))
+            .then(|| (icons::STOP_CIRCLE, t!("stop"), TaskCommand::Stop { id })),
     ]
     .into_iter()
     .flatten()

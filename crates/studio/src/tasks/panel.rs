@@ -34,6 +34,8 @@ const LEAST_HEIGHT_TO_SHARE: f32 = 760.0;
 
 #[derive(Default)]
 pub struct Boards {
+    /// For the next new task.
+    pub(super) wanted_pipeline: Option<plenum_protocol::WorkflowId>,
     projects: HashMap<ProjectId, BoardPanel>,
     pub across: BoardPanel,
     pub last_shown: Option<ProjectId>,

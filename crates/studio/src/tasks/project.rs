@@ -16,7 +16,7 @@ use crate::{
 };
 
 pub fn menu_ui(ui: &mut Ui, shared: &mut Shared, id: ProjectId) {
-    for &action in Action::ON_PROJECT {
+    for &action in Action::ON_PROJECT.iter().chain(&[Action::GoToMemory, Action::GoToMcp]) {
         if action.menu_item(ui, true) {
             shared.later(move |studio, ctx| {
                 studio.open_board(Some(id));

@@ -1,7 +1,7 @@
 //! The fields that say how a task is worked on, for a task and for a project's defaults.
 
 use egui::{Align, Layout, Ui};
-use plenum_protocol::{AgentName, Kind, TaskProblem, TaskRole, TaskSetup, TaskSize};
+use plenum_protocol::{AgentName, Kind, TaskProblem, TaskRole, TaskSetup, TaskSize, WorkflowId};
 use plenum_widgets::{
     controls::{Button, Field, Type, banner, dropdown, line, sides, text},
     icons,
@@ -35,6 +35,10 @@ impl SetupFields {
     pub fn new(setup: TaskSetup) -> Self {
         let budget = setup.budget_dollars.map(format::editable).unwrap_or_default();
         Self { budget, checks: setup.checks.join("\n"), setup, ..Self::default() }
+    }
+
+    pub fn choose_pipeline(&mut self, pipeline: WorkflowId) {
+        self.setup.workflow = Some(pipeline);
     }
 
     pub fn read(&self) -> Result<TaskSetup, String> {

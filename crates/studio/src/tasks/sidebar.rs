@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use egui::{Align, Id, Layout, Popup, ScrollArea, Ui};
+use egui::{Align, CursorIcon, Id, Layout, Popup, ScrollArea, Ui, vec2};
 use plenum_protocol::{AgentName, Health, ProjectId, TaskColumn, TaskId};
 use plenum_widgets::{
     controls::{Button, Field, Mark, Row, Type, card, line, menu, region, sides, text},
@@ -21,7 +21,10 @@ use crate::{
     format,
     panels::{Tab, activity::limit},
     shared::Shared,
-    shell::sidebar::{title_ui, words_ui},
+    shell::{
+        sidebar::{title_ui, words_ui},
+        status_bar::as_button,
+    },
 };
 
 const BUDGET_HEIGHT: f32 = 84.0;
@@ -58,10 +61,10 @@ impl TaskList {
         hit.filter(|_| search.submitted).into_iter().for_each(|id| super::menu::open(shared, id));
 
         let mut rest = ui.available_rect_before_wrap();
-        if let Some(limit) = shared.mirror.spending.limit_dollars.filter(|_| rest.height() > 3.0 * BUDGET_HEIGHT) {
+        if rest.height() > 4.0 * BUDGET_HEIGHT {
             let footer;
             (rest, footer) = rest.split_top_bottom_at_y(rest.bottom() - BUDGET_HEIGHT);
-            budget_ui(&mut region(ui, footer, Layout::top_down(Align::Min)), shared, limit);
+            budget_ui(&mut region(ui, footer, Layout::top_down(Align::Min)), shared);
         }
         let list = &mut region(ui, rest, Layout::top_down(Align::Min));
         list.spacing_mut().item_spacing.y = 0.0;
@@ -160,14 +163,19 @@ fn add_ui(ui: &mut Ui, shared: &mut Shared) {
     Button::icon_only(icons::PLUS, &t!("board-add-task")).clicked(ui).then(|| shared.act(Action::NewTask));
 }
 
-fn budget_ui(ui: &mut Ui, shared: &Shared, limit: f64) {
-    let spending = &shared.mirror.spending;
-    card(ui).inner_margin(space::M).show(ui, |ui| {
+/// It leads to Activity, where the limit is set.
+fn budget_ui(ui: &mut Ui, shared: &mut Shared) {
+    let spending = shared.mirror.spending;
+    let (amount, limit) = (words::dollars(spending.today_dollars), spending.limit_dollars);
+    let spent =
+        limit.map_or(amount.clone(), |limit| t!("board-spent-of", amount = amount, budget = words::dollars(limit)));
+    let shown = card(ui).inner_margin(space::M).show(ui, |ui| {
         ui.spacing_mut().item_spacing.y = space::S;
-        let spent =
-            t!("board-spent-of", amount = words::dollars(spending.today_dollars), budget = words::dollars(limit));
         line(&mut sides(ui, space::L, |ui| drop(text(ui, Type::Body, spent))), Type::Muted, t!("board-budget-today"));
-        limit::gauge_ui(ui, spending, limit);
-        line(ui, Type::Caption, t!("board-budget-today-detail"));
+        limit::gauge_ui(ui, &spending, limit.unwrap_or(f64::INFINITY));
+        line(ui, Type::Caption, if limit.is_some() { t!("board-budget-today-detail") } else { t!("board-set-limit") });
     });
+    let name = if limit.is_some() { t!("board-change-limit") } else { t!("board-set-limit") };
+    let button = as_button(ui, shown.response.rect.shrink2(vec2(space::XS, 0.0)), "budget", &name);
+    button.on_hover_cursor(CursorIcon::PointingHand).clicked().then(|| shared.act(Action::GoToActivity));
 }

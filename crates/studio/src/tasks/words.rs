@@ -1,7 +1,7 @@
 //! What a card, a row and a task's own tab say alike.
 
 use egui::Color32;
-use plenum_protocol::{TaskCard, TaskColumn, TaskPhase, TaskReason, TaskRole};
+use plenum_protocol::{Problem, TaskCard, TaskColumn, TaskPhase, TaskReason, TaskRole};
 use plenum_widgets::{icons, theme::Palette};
 
 use crate::{format, i18n};
@@ -99,6 +99,10 @@ pub fn reason(reason: &TaskReason) -> (&'static str, String) {
     (icon, i18n::cause(reason))
 }
 
+pub fn is_at_daily_limit(card: &TaskCard) -> bool {
+    card.reason == Some(TaskReason::UsageLimit) && matches!(card.problem.as_deref(), Some(Problem::Activity(_)))
+}
+
 /// The way on from why it waits, under what lies behind that.
 pub fn explanation(card: &TaskCard) -> Option<String> {
     let way_on = match card.reason.as_ref()? {
@@ -109,6 +113,7 @@ pub fn explanation(card: &TaskCard) -> Option<String> {
         TaskReason::IssueRecurs | TaskReason::RoundsUsedUp { .. } => t!("board-way-review"),
         TaskReason::NothingChanged => t!("board-way-unchanged"),
         TaskReason::BudgetUsedUp => t!("board-way-budget"),
+        TaskReason::UsageLimit if is_at_daily_limit(card) => t!("board-way-daily-limit"),
         TaskReason::UsageLimit => t!("board-way-limit"),
         TaskReason::AgentOffline { .. } => t!("board-way-offline"),
         TaskReason::PlanUnreadable => t!("board-way-plan"),

@@ -132,3 +132,42 @@ fn a_task_at_work_is_stopped_from_activity_and_its_worktree_cleaned_up() {
     window.sees("No task has a worktree");
     assert!(!std::path::Path::new(&detail.worktree.unwrap().path).exists());
 }
+
+#[test]
+fn a_task_without_a_coder_is_not_started_and_tab_reaches_its_repository() {
+    let (mut window, repository) = (World::new().open(Opening::Tasks), Repository::new());
+    window.sees("From an idea to a merged change").command("New task").write("Greet");
+    window.key(Key::Tab).key(Key::Tab).write(&repository.name()).click("Add and start").sees("Choose a coder");
+    window.click("Add to backlog").sees("T-1 Greet");
+    assert!(!window.titles().contains(&"Tasks".to_owned()));
+}
+
+#[test]
+fn a_board_leads_to_its_memory_and_the_daily_limit_above_its_tasks() {
+    let (mut window, repository) = board();
+    window
+        .key(Key::ArrowDown)
+        .key(Key::Enter)
+        .sees("More for this task")
+        .command("Memory")
+        .sees("Nothing is remembered");
+    assert!(window.words().contains(&repository.name()));
+    let tabs = window.tabs();
+    let top = |name: &str| tabs.iter().find(|tab| tab.0.starts_with(name)).unwrap().1[1];
+    assert!(top("Memory") < top("T-"), "{tabs:?}");
+    window.shortcut(Key::Num7).click("Set a daily limit");
+    assert!(window.titles().contains(&"Activity".to_owned()));
+}
+
+#[test]
+fn running_a_copy_of_the_pipeline_adds_a_task_that_uses_it() {
+    let (mut window, _repository) = board();
+    window
+        .command("Workflows")
+        .click("Use: Task pipeline")
+        .sees("Not run yet")
+        .click("Run the workflow")
+        .sees("Add to backlog");
+    window.write("Greet").key(Key::Enter).sees("T-4 Greet");
+    assert!(task(&window, 4).detail.setup.workflow.is_some());
+}

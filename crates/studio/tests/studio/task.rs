@@ -141,7 +141,8 @@ fn a_switched_worktree_is_restored_and_work_is_discarded_only_when_confirmed() {
 #[test]
 fn a_permission_is_asked_beside_the_work() {
     let mut workshop = Workshop::new(|draft| draft.setup.grants_all = false);
-    workshop.window.click("Run now").sees("Allow once").assert_named();
+    workshop.window.click("Run now").sees("ant wants to change files").assert_named();
+    workshop.window.command("Inbox").click("Open T-1").sees("More for this task");
     workshop.window.click("Allow once: box/ant").sees("Request changes").sees("+ ant");
 }
 

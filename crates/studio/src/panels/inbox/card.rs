@@ -1,15 +1,16 @@
 //! One question with the means to answer it, in the inbox or beneath the answer that asks it.
 
-use egui::{Frame, ScrollArea, Ui};
+use egui::{Frame, Label, RichText, ScrollArea, Ui};
 use plenum_protocol::{
-    Answered, Choice, Form, InboxCommand, InboxItem, InboxSource, Inquiry, Need, Problem, RunCommand, RunDetail, Stance,
+    Answered, Choice, Form, InboxCommand, InboxItem, InboxSource, Inquiry, Need, Problem, RunCommand, RunDetail,
+    Stance, TaskReason,
 };
 use plenum_widgets::{
-    controls::{Button, Field, Mark, Type, banner, icon_text, mark, text},
+    controls::{Button, Field, Mark, Type, banner, icon_text, line, mark, sides, text},
     diff::{Arrangement, LineDiff},
-    icons,
+    fonts, icons,
     markdown::{Look, Markdown},
-    theme::{Palette, radius, space},
+    theme::{Palette, height, radius, size, space},
 };
 use serde_json::Value;
 
@@ -26,6 +27,8 @@ const MAX_LABEL_CHARACTERS: usize = 80;
 
 pub struct Card {
     text: Markdown,
+    /// It stands in for the text, which only repeats it.
+    command: Option<String>,
     detail: Markdown,
     /// Each is compared when it first comes into view.
     diffs: Vec<Option<LineDiff>>,
@@ -51,6 +54,10 @@ fn is_plan(question: &Inquiry) -> bool {
     question.needs.is_empty() && offers(question, |choice| choice.id == "approve")
 }
 
+fn is_command(question: &Inquiry) -> bool {
+    !question.needs.is_empty() && question.text.starts_with("shell: ")
+}
+
 /// The icon and the name of what is asked for.
 pub fn kind(item: &InboxItem) -> (&'static str, String) {
     match item.source {
@@ -70,7 +77,7 @@ pub fn kind(item: &InboxItem) -> (&'static str, String) {
 pub fn wording(item: &InboxItem) -> std::borrow::Cow<'_, str> {
     match item.source {
         InboxSource::Workflow { .. } if !item.question.detail.is_empty() => t!("inbox-step-cut-short").into(),
-        InboxSource::Task { reason: plenum_protocol::TaskReason::NeedsApproval, .. } => t!("inbox-task-approve").into(),
+        InboxSource::Task { reason: TaskReason::NeedsApproval, .. } => t!("inbox-task-approve").into(),
         InboxSource::Task { .. } if item.question.form == plenum_protocol::Form::Text => t!("inbox-task-review").into(),
         InboxSource::Task { .. } => t!("inbox-task-again").into(),
         _ if !item.question.needs.is_empty() => exact::spelled_out(&item.question.text).into(),
@@ -81,11 +88,15 @@ pub fn wording(item: &InboxItem) -> std::borrow::Cow<'_, str> {
 impl Card {
     pub fn new(item: &InboxItem) -> Self {
         let question = &item.question;
+        let (command, others) = is_command(question).then(|| exact::command(&question.detail)).flatten().unzip();
         Self {
             text: Markdown::plain(&wording(item)),
-            detail: match question.needs.is_empty() {
-                true => Markdown::plain(&question.detail),
-                false => Markdown::plain(&exact::arguments(&question.detail)),
+            command,
+            detail: match (&item.source, others) {
+                (InboxSource::Task { reason: TaskReason::NeedsApproval, .. }, _) => Markdown::new(&question.detail),
+                (_, Some(others)) => Markdown::plain(&others),
+                _ if question.needs.is_empty() => Markdown::plain(&question.detail),
+                _ => Markdown::plain(&exact::arguments(&question.detail)),
             },
             diffs: question.changes.iter().map(|_| None).collect(),
             reply: String::new(),
@@ -101,10 +112,20 @@ impl Card {
 
     pub fn question_ui(&mut self, ui: &mut Ui, item: &InboxItem) {
         let palette = Palette::of(ui);
-        let look = |muted| Look { copy_code: "", copied: "", streaming: false, muted };
-        bounded(ui, t!("inbox-question"), &mut self.text, &look(false));
-        if !item.question.detail.is_empty() {
-            let well = Frame::new().fill(palette.canvas).corner_radius(radius::CONTROL).inner_margin(space::S);
+        let (copy_code, copied) = (&t!("copy-code"), &t!("copied"));
+        let look = |muted| Look { copy_code, copied, streaming: false, muted };
+        let well = Frame::new().fill(palette.canvas).corner_radius(radius::CONTROL).inner_margin(space::S);
+        // Plenum's own words follow the language.
+        if matches!(item.source, InboxSource::Task { .. } | InboxSource::Workflow { .. })
+            && self.text.source() != wording(item)
+        {
+            self.text = Markdown::plain(&wording(item));
+        }
+        match &self.command {
+            Some(command) => drop(well.show(ui, |ui| command_ui(ui, command))),
+            None => bounded(ui, t!("inbox-question"), &mut self.text, &look(false)),
+        }
+        if !self.detail.source().is_empty() {
             well.show(ui, |ui| bounded(ui, t!("inbox-detail"), &mut self.detail, &look(true)));
         }
         needs_ui(ui, &item.question);
@@ -164,7 +185,15 @@ impl Card {
             };
             if let Form::Choices(choices) = &item.question.form {
                 for choice in choices {
-                    if press(|label| Button::outlined(label), &label_of(choice, choices, item)) {
+                    let make: fn(&str) -> Button = match choice.stance {
+                        // What gives up the sandbox is not made to look like the usual way on.
+                        Stance::Allow if !item.question.needs.iter().any(Need::weakens_sandbox) => {
+                            |label| Button::primary(label)
+                        }
+                        Stance::Deny | Stance::DenyAlways => |label| Button::plain_danger(label),
+                        _ => |label| Button::outlined(label),
+                    };
+                    if press(make, &label_of(choice, choices, item)) {
                         command = Some(InboxCommand::Answer { id, answer: choice.id.as_str().into() });
                     }
                 }
@@ -219,6 +248,27 @@ pub fn heading_ui(ui: &mut Ui, item: &InboxItem) {
     icon_text(ui, Mark::Icon(icon, color), Type::Strong, color, words);
 }
 
+/// Who asks for what, and since when, where no list says so.
+pub fn request_ui(ui: &mut Ui, item: &InboxItem, asker: &str) {
+    let asker = asker.rsplit('/').next().unwrap_or(asker);
+    let (icon, words) = match kind(item) {
+        _ if is_command(&item.question) => (icons::HAND, t!("inbox-wants-command", asker = asker)),
+        _ if !item.question.changes.is_empty() => (icons::HAND, t!("inbox-wants-edit", asker = asker)),
+        kind => kind,
+    };
+    let (palette, time) = (Palette::of(ui), super::asked_at(item.asked_at));
+    let rest = &mut sides(ui, height::ROW - space::XS, |ui| drop(line(ui, Type::Caption, time)));
+    icon_text(rest, Mark::Icon(icon, palette.warning), Type::Strong, palette.text, words);
+}
+
+/// Whole and wrapped, so that no part of it can stay out of sight.
+fn command_ui(ui: &mut Ui, command: &str) {
+    fonts::cover(ui.ctx(), command);
+    ui.set_width(ui.available_width());
+    let words = RichText::new(command).font(fonts::mono(size::UI)).color(Palette::of(ui).text);
+    ui.add(Label::new(words).wrap().selectable(true));
+}
+
 fn bounded(ui: &mut Ui, name: String, text: &mut Markdown, look: &Look) {
     let area = ScrollArea::vertical().id_salt(&name).animated(false).max_height(MAX_PART_HEIGHT);
     let shown = area.min_scrolled_height(MAX_PART_HEIGHT).show(ui, |ui| text.show(ui, look)).inner;
@@ -235,7 +285,7 @@ fn label_of(choice: &Choice, all: &[Choice], item: &InboxItem) -> String {
             t!("inbox-approve")
         }
         Stance::Allow if let InboxSource::Task { reason, .. } = &item.source => match reason {
-            plenum_protocol::TaskReason::NeedsApproval => t!("inbox-approve"),
+            TaskReason::NeedsApproval => t!("inbox-approve"),
             _ => t!("inbox-task-run"),
         },
         Stance::Allow => t!("inbox-allow"),

@@ -11,7 +11,7 @@ use plenum_widgets::{
     theme::{Palette, space},
 };
 
-use super::card::{Card, heading_ui};
+use super::card::{Card, request_ui};
 use crate::{
     dialogs::{Dialog, Flow},
     i18n,
@@ -147,7 +147,7 @@ pub fn cards_ui(
                 ui.spacing_mut().item_spacing.y = space::S;
                 // An answer that ends by asking has just said its question.
                 if !matches!(item.source, InboxSource::Input { .. }) {
-                    ui.horizontal(|ui| heading_ui(ui, item));
+                    request_ui(ui, item, alias.unwrap_or(&item.asker));
                     match max_height {
                         Some(height) => {
                             let area = egui::ScrollArea::vertical().max_height(height).min_scrolled_height(height);

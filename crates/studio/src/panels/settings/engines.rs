@@ -59,7 +59,7 @@ fn row_ui(ui: &mut Ui, shared: &mut Shared, gateway: Option<KnownGateway>) {
         }
     });
     icon_text(row, Mark::Icon(icon, palette.text_muted), Type::Strong, palette.text, &name);
-    line(row, Type::Faint, place);
+    (place != name).then(|| line(row, Type::Faint, place));
     let refusal = shared.engines.refusal.clone().filter(|(refused, _)| Some(refused) == gateway.as_ref());
     if let Some((gateway, problem)) = refusal {
         refusal_ui(ui, shared, gateway, &problem);

@@ -11,7 +11,7 @@ use plenum_widgets::{
 use strum::VariantArray;
 
 use super::{HEADER_HEIGHT, TaskPanel, is_reviewable, next_step::discard};
-use crate::{format, shared::Shared, tasks::words};
+use crate::{format, panels::Tab, shared::Shared, tasks::words};
 
 /// Narrower than these, the phases and then the cost are left out. The next step says both too.
 const WIDTH_FOR_PHASES: f32 = 900.0;
@@ -61,6 +61,11 @@ impl TaskPanel {
                     }
                 }
             });
+        }
+        if let Some(pipeline) = detail.setup.workflow.filter(|id| shared.mirror.library.get(*id).is_some())
+            && item(ui, icons::FLOW_ARROW, t!("board-open-pipeline"), true)
+        {
+            shared.later(move |studio, _| studio.open(Tab::Workflow(pipeline)));
         }
         if item(ui, icons::COPY, t!("task-copy-branch"), !detail.branch.is_empty()) {
             ui.copy_text(detail.branch.clone());

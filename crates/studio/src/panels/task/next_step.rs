@@ -13,6 +13,7 @@ use plenum_widgets::{
 
 use super::{Page, REQUEST_DRAFT, TaskPanel, checks, is_reviewable, keep_draft, outline};
 use crate::{
+    action::Action,
     controls::working_ui,
     dialogs::{Confirm, NameForm, error_ui},
     i18n,
@@ -150,7 +151,11 @@ impl TaskPanel {
         if card.is_underway() && Button::outlined(&t!("board-pause")).icon(icons::PAUSE).clicked(ui) {
             menu::send(shared, TaskCommand::Pause { id });
         }
-        if card.is_running && Button::outlined(&t!("stop")).icon(icons::STOP_CIRCLE).clicked(ui) {
+        let is_limited = card.reason == Some(UsageLimit);
+        if words::is_at_daily_limit(card) && Button::outlined(&t!("board-change-limit")).clicked(ui) {
+            shared.act(Action::GoToActivity);
+        }
+        if (card.is_running || is_limited) && Button::outlined(&t!("stop")).icon(icons::STOP_CIRCLE).clicked(ui) {
             self.act(shared, TaskCommand::Stop { id });
         }
         let edit = match &card.reason {

@@ -90,7 +90,7 @@ impl TaskPanel {
             if !detail.description.is_empty() {
                 ui.add_space(space::S);
                 line(ui, Type::Section, t!("task-description"));
-                self.spec.description.show(ui, t!("task-description"), &detail.description, Markdown::plain);
+                self.spec.description.show(ui, t!("task-description"), &detail.description, Markdown::new);
             }
         });
         let rest = &mut sides(&mut strip, height::ROW, |ui| {

@@ -3,7 +3,7 @@
 use egui::{Context, Ui};
 use plenum_protocol::{
     AgentName, Field, WorkflowCommand, WorkflowId, WorkflowPart, WorkflowReview, WorkflowRun, WorkflowSummary,
-    workflow::Severity,
+    workflow::{Action, Severity, Stage},
 };
 use plenum_widgets::{
     controls::{Button, dialog},
@@ -66,6 +66,12 @@ impl WorkflowPanel {
             return shared.open_dialog(review);
         }
         let workflow = document.workflow();
+        let mut actions = workflow.nodes.iter().map(|node| &node.action);
+        if part == WorkflowPart::Whole
+            && actions.any(|action| matches!(action, Action::Step(step) if step.stage != Stage::Watch))
+        {
+            return shared.later(move |studio, _| studio.add_task_with(id));
+        }
         let needs_input = matches!(part, WorkflowPart::Whole | WorkflowPart::Only { earlier: None, .. });
         let mut fields = if needs_input { plenum_workflow::input_fields(workflow) } else { Vec::new() };
         let last = document.run().and_then(input_of);
