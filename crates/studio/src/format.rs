@@ -1,5 +1,7 @@
 //! Numbers, times and names as the studio shows them.
 
+use std::collections::HashMap;
+
 use jiff::{Timestamp, ZonedDateTime, civil::Date, tz::TimeZone};
 pub use plenum_protocol::address::without_scheme as address;
 use plenum_protocol::{AgentName, Cost, Kind};
@@ -90,6 +92,23 @@ pub fn agent_title(agent: &AgentName) -> &str {
     agent.model().unwrap_or(agent.connection())
 }
 
+/// The titles of agents that are shown together. A model that two connections offer goes by its whole name.
+pub struct Titles<'a>(HashMap<&'a str, Option<&'a AgentName>>);
+
+impl<'a> Titles<'a> {
+    pub fn among(agents: impl IntoIterator<Item = &'a AgentName>) -> Self {
+        let mut owners = HashMap::new();
+        for agent in agents {
+            owners.entry(agent_title(agent)).or_insert(Some(agent)).take_if(|owner| *owner != agent);
+        }
+        Self(owners)
+    }
+
+    pub fn of<'b>(&self, agent: &'b AgentName) -> &'b str {
+        if self.0.get(agent_title(agent)) == Some(&None) { agent.as_str() } else { agent_title(agent) }
+    }
+}
+
 /// As much of it as a button has room for.
 pub fn end_of_path(path: &str) -> String {
     const MAX_CHARACTERS: usize = 32;
@@ -125,6 +144,13 @@ mod tests {
     #[test]
     fn a_small_cost_does_not_read_as_nothing() {
         assert_eq!([0.0, 4.821, 0.0091, 0.00004].map(dollars), ["$0.00", "$4.82", "$0.009", "$0.00004"]);
+    }
+
+    #[test]
+    fn one_model_on_two_connections_is_told_apart() {
+        let agents = ["a/m", "b/m", "a/n", "a/n"].map(AgentName::from);
+        let titles = Titles::among(&agents);
+        assert_eq!(agents.each_ref().map(|agent| titles.of(agent)), ["a/m", "b/m", "n", "n"]);
     }
 
     #[test]

@@ -103,6 +103,10 @@ impl Mirror {
         self.running.values().any(|(running, _)| *running == conversation)
     }
 
+    pub fn waits_for_person(&self, answer: MessageId) -> bool {
+        self.inbox.items.values().any(|item| item.source.answer() == Some(answer))
+    }
+
     pub fn track(&mut self, message: &Message) {
         match message.answer() {
             Some(answer) if answer.status == Status::Running => {

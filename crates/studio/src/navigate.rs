@@ -64,26 +64,23 @@ impl Studio {
         self.current_talk()?.outline()
     }
 
+    /// Those of the latest conversation of this kind that can still be asked. A skill's trial does not count.
+    pub(crate) fn last_columns(&self, kind: RunKind) -> impl Iterator<Item = &Column> {
+        let (mirror, outlines) = (&self.shared.mirror, self.sidebar.history.listed.items.iter());
+        let is_plain = |outline: &Outline| outline.columns.iter().all(|column| column.settings.skill.is_none());
+        let alike = outlines.filter(|outline| outline.kind == kind && is_plain(outline));
+        let latest = alike.max_by_key(|outline| outline.updated_at);
+        latest.into_iter().flat_map(|outline| &outline.columns).filter(move |Column { agent, .. }| {
+            mirror.connection(agent.connection()).is_some() || mirror.agents().any(|known| known == *agent)
+        })
+    }
+
     /// With no `agents`, an unsent draft whose tab was closed comes back, or else the last one's agents do.
     pub(crate) fn new_conversation(&mut self, kind: RunKind, agents: Vec<AgentName>) {
         let abandoned = talk::unsent(&self.shared).find(|tab| is_of(kind, *tab) && !self.dock.holds(*tab));
         if let Some(tab) = abandoned.filter(|_| agents.is_empty()) {
             return self.open(tab);
         }
-        let mirror = &self.shared.mirror;
-        let latest = self
-            .sidebar
-            .history
-            .listed
-            .items
-            .iter()
-            .filter(|outline| {
-                outline.kind == kind && outline.columns.iter().all(|column| column.settings.skill.is_none())
-            })
-            .max_by_key(|outline| outline.updated_at);
-        let connected = |column: &&Column| {
-            mirror.connection(column.agent.connection()).is_some() || mirror.assistant(&column.agent).is_some()
-        };
         let mut seats: Vec<_> = agents.into_iter().map(|agent| (agent, Default::default())).collect();
         if seats.is_empty() {
             // A chat's system prompt belongs to that chat, while a line-up is used again as it is.
@@ -96,11 +93,10 @@ impl Studio {
                     settings
                 }
             };
-            let columns = latest.iter().flat_map(|outline| &outline.columns).filter(connected);
-            seats = columns.map(|column| (column.agent.clone(), settings(column))).collect();
+            seats = self.last_columns(kind).map(|column| (column.agent.clone(), settings(column))).collect();
         }
         if seats.is_empty() && kind == RunKind::Chat {
-            seats.extend(mirror.suggest_agents(1).pop().map(|agent| (agent, Default::default())));
+            seats.extend(self.shared.mirror.suggest_agents(1).pop().map(|agent| (agent, Default::default())));
         }
         let tab = Tab::of(kind, ConversationId::generate());
         let columns = seats.into_iter().map(|(agent, settings)| Column::new(agent, settings)).collect();

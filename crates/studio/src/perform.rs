@@ -174,7 +174,7 @@ impl Studio {
             Action::GoToArtifacts => self.open(Tab::Artifacts),
             Action::GoToMcp => self.open_for_project(Tab::Mcp),
             Action::GoToEvaluations => self.open(Tab::Evaluations),
-            Action::NewEvaluation => self.shared.open_dialog(EvaluationForm::new(&self.shared, String::new())),
+            Action::NewEvaluation => self.dialog = Some(Box::new(EvaluationForm::new(self, String::new()))),
             Action::GoToActivity => self.open(Tab::Activity),
             Action::GoToConnections => self.open_settings(Section::Connections),
             Action::GoToModels => self.open_settings(Section::Models),
@@ -193,6 +193,7 @@ impl Studio {
             Action::FloatTab => self.dock.float(ctx.content_rect()),
             Action::DockTab => self.dock.unfloat(),
             Action::CloseTab => self.dock.current().into_iter().for_each(|tab| self.close_tab(ctx, tab)),
+            Action::CloseOtherTabs => self.dock.beside_current().into_iter().for_each(|tab| self.close_tab(ctx, tab)),
             Action::ResetLayout => {
                 self.dock.reset();
                 self.sidebar.reset(ctx);

@@ -52,6 +52,7 @@ impl ChatPanel {
             Some(column) => (column.agent, column.settings.assignment) = (agent, assignment),
             None => columns.push(Column::new(agent, Default::default())),
         });
+        self.talk.focus_composer();
     }
 
     pub fn open_find(&mut self) {
@@ -110,7 +111,7 @@ impl ChatPanel {
             None => {}
             Some(position) => {
                 self.feed.scroll_to(position);
-                self.find = Some(Find::starting_at(target.needle.clone(), position));
+                self.find = (!target.needle.is_empty()).then(|| Find::starting_at(target.needle.clone(), position));
             }
         }
         (self.talk.target, self.asked_for_branch) = (None, false);

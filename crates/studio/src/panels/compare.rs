@@ -41,10 +41,11 @@ pub struct ComparePanel {
 
 /// Its agent's or that of its part in a skill's trial, with its place among the `contestants` if another of them goes by the same.
 fn answer_name(contestants: &[&Message], message: &Message) -> String {
-    fn title(message: &Message) -> String {
+    let titles = format::Titles::among(contestants.iter().filter_map(|other| Some(&other.answer()?.agent)));
+    let title = |message: &Message| {
         let Some(answer) = message.answer() else { return String::new() };
-        answer.skill.map_or_else(|| format::agent_title(&answer.agent).to_owned(), side_name)
-    }
+        answer.skill.map_or_else(|| titles.of(&answer.agent).to_owned(), side_name)
+    };
     let is_shared = contestants.iter().filter(|other| title(other) == title(message)).count() > 1;
     match contestants.iter().position(|other| other.id == message.id) {
         _ if message.verdict().is_some() => t!("merged"),

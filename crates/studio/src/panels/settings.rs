@@ -15,7 +15,7 @@ mod secrets;
 mod tools;
 mod updates;
 
-use egui::{Align, Layout, Ui, vec2};
+use egui::{Align, Layout, ScrollArea, Ui, vec2};
 use plenum_widgets::{
     controls::{Button, Row, Type, keycap, line, region, sides, text},
     icons,
@@ -99,16 +99,19 @@ impl SettingsPanel {
             rect.split_left_right_at_x(rect.left() + if roomy { NAVIGATION_WIDTH } else { 52.0 });
         let navigation = &mut region(ui, navigation.shrink2(vec2(space::M, space::XL)), Layout::top_down(Align::Min));
         navigation.spacing_mut().item_spacing.y = 2.0;
-        for section in Section::VARIANTS.iter().copied() {
-            let ((icon, label), selected) = (section.describe(), section == self.section);
-            let response = match roomy {
-                true => Row::new(&label).icon(navigation, icon).selected(selected).show(navigation),
-                false => Button::icon_only(icon, &label).selected(selected).show(navigation),
-            };
-            if response.clicked() {
-                self.section = section;
+        let area = ScrollArea::vertical().id_salt("sections").auto_shrink(false).min_scrolled_height(0.0);
+        area.show(navigation, |navigation| {
+            for section in Section::VARIANTS.iter().copied() {
+                let ((icon, label), selected) = (section.describe(), section == self.section);
+                let response = match roomy {
+                    true => Row::new(&label).icon(navigation, icon).selected(selected).show(navigation),
+                    false => Button::icon_only(icon, &label).selected(selected).show(navigation),
+                };
+                if response.clicked() {
+                    self.section = section;
+                }
             }
-        }
+        });
         region(ui, content, Layout::top_down(Align::Min)).push_id(self.section, |ui| {
             page(ui, WIDTH, space::XL, |ui| {
                 text(ui, Type::Page, self.section.describe().1);

@@ -8,6 +8,7 @@ pub mod files;
 mod filling;
 mod folder;
 mod missing_models;
+pub mod passages;
 pub mod progress;
 pub mod work_view;
 
@@ -27,7 +28,7 @@ use serde::{Deserialize, Serialize};
 pub use self::composer::{Composing, Fit};
 use self::{answer_view::AnswerView, files::Attaching};
 use super::{Tab, notice_page};
-use crate::{action::Action, i18n, shared::Shared};
+use crate::{action::Action, format, i18n, shared::Shared};
 
 const DRAFT_PREFIX: &str = "draft:";
 
@@ -204,7 +205,11 @@ impl Talk {
     }
 
     pub fn title(&self) -> String {
-        self.outline().map_or_else(|| t!("untitled"), |outline| outline.title.clone())
+        match (self.outline(), self.columns()) {
+            (Some(outline), _) => outline.title.clone(),
+            (None, [only]) if self.kind == RunKind::Chat => t!("chat-with", name = format::agent_title(&only.agent)),
+            (None, _) => t!("untitled"),
+        }
     }
 
     pub fn columns(&self) -> &[Column] {

@@ -7,7 +7,9 @@ mod starters;
 use std::collections::HashMap;
 
 use egui::{Align2, Color32, Sense, Ui, Vec2, vec2};
-use plenum_protocol::{Connection, ConnectionCommand, ConnectionDraft, KeyDraft, PRESETS, Problem, Secret};
+use plenum_protocol::{
+    Connection, ConnectionCommand, ConnectionDraft, KeyDraft, Outline, PRESETS, Problem, RunKind, Secret,
+};
 use plenum_widgets::{
     controls::{Button, Field, Mark, Type, card, icon_text, line, sides, text},
     icons,
@@ -26,6 +28,7 @@ const WIDTH: f32 = 760.0;
 /// Narrower than this, the two cards stack and rows drop their extras.
 const ROOMY_WIDTH: f32 = 600.0;
 const FIRST_LINE_UP: usize = 3;
+const RECENT_CONVERSATIONS: usize = 100;
 
 /// One try at connecting.
 #[derive(Default)]
@@ -44,16 +47,23 @@ pub struct WelcomePanel {
     shows_typed_key: bool,
     /// A comparison opens once every attempt has ended.
     compares_next: bool,
+    /// Of the three at the page's top, as far as history tells.
+    steps_done: usize,
 }
 
 impl WelcomePanel {
+    pub fn follow(&mut self, history: &[Outline]) {
+        let comparisons = history.iter().take(RECENT_CONVERSATIONS).filter(|outline| outline.kind == RunKind::Compare);
+        self.steps_done = comparisons.map(|outline| 2 + usize::from(outline.winner.is_some())).max().unwrap_or(1);
+    }
+
     pub fn show(&mut self, ui: &mut Ui, shared: &mut Shared) {
         let top = (ui.available_height() * 0.075).clamp(space::L, 60.0).round();
         page(ui, WIDTH, top, |ui| {
             text(ui, Type::Page, t!("welcome-title"));
             text(ui, Type::Lead, t!("welcome-lead"));
             ui.add_space(space::M);
-            steps_ui(ui, usize::from(!shared.mirror.connections.is_empty()));
+            steps_ui(ui, if shared.mirror.connections.is_empty() { 0 } else { self.steps_done });
             ui.add_space(space::M);
             self.found_ui(ui, shared);
             self.network_ui(ui, shared);
@@ -173,8 +183,12 @@ fn steps_ui(ui: &mut Ui, current: usize) {
             true => (palette.accent, palette.accent, palette.on_accent),
             false => (Color32::TRANSPARENT, palette.border_control, palette.text_faint),
         };
-        ui.painter().circle(center, 9.0, fill, (1.0, edge));
-        ui.painter().text(center, Align2::CENTER_CENTER, step + 1, Type::Section.font(), ink);
+        if step < current {
+            Mark::Icon(icons::CHECK_CIRCLE, palette.accent).paint_scaled(ui, center, 1.4);
+        } else {
+            ui.painter().circle(center, 9.0, fill, (1.0, edge));
+            ui.painter().text(center, Align2::CENTER_CENTER, step + 1, Type::Section.font(), ink);
+        }
         line(ui, role(step), words);
     }
 }

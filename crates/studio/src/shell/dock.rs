@@ -1,6 +1,6 @@
 //! Where each tab is, and the ways to move it without a pointer.
 
-use egui::Rect;
+use egui::{Context, Event, FocusDirection, Key, Popup, Rect};
 use egui_dock::{DockState, Split, TabDestination, TabInsert, TabPath};
 
 use crate::{action::Action, panels::Tab};
@@ -10,8 +10,10 @@ const MAX_SPLIT_DEPTH: u32 = 6;
 
 pub struct Dock {
     pub(super) state: DockState<Tab>,
-    /// The tab that its bar was last scrolled to.
-    pub(super) revealed: Option<Tab>,
+    /// The tab that its bar was last scrolled to, with the widths that the bar and its button had.
+    pub(super) revealed: Option<(Tab, [f32; 2])>,
+    /// The current panel takes the keyboard in this frame.
+    pub(super) is_entered: bool,
 }
 
 impl Default for Dock {
@@ -22,7 +24,7 @@ impl Default for Dock {
 
 impl Dock {
     fn with_tabs(tabs: Vec<Tab>) -> Self {
-        Self { state: DockState::new(tabs), revealed: None }
+        Self { state: DockState::new(tabs), revealed: None, is_entered: false }
     }
 
     pub fn tabs(&self) -> impl Iterator<Item = Tab> {
@@ -42,6 +44,24 @@ impl Dock {
 
     fn current_path(&self) -> Option<TabPath> {
         self.state.find_tab(&self.current()?)
+    }
+
+    /// The other tabs of the current one's pane.
+    pub fn beside_current(&self) -> Vec<Tab> {
+        let pane = self.current_path().and_then(|path| self.state.leaf(path.node_path()).ok());
+        pane.into_iter().flat_map(|pane| &pane.tabs).copied().filter(|tab| Some(*tab) != self.current()).collect()
+    }
+
+    /// While nothing has the keyboard, Tab starts in the current panel, and not with the whole rail and sidebar before it.
+    pub fn catch_first_tab_key(&mut self, ctx: &Context) {
+        let is_tab = |event: &Event| matches!(event, Event::Key { key: Key::Tab, pressed: true, modifiers, .. } if modifiers.is_none());
+        self.is_entered = ctx.input(|input| input.events.iter().any(is_tab))
+            && ctx.memory(|memory| memory.focused().is_none())
+            && !Popup::is_any_open(ctx)
+            && self.current().is_some();
+        if self.is_entered {
+            ctx.memory_mut(|memory| memory.move_focus(FocusDirection::None));
+        }
     }
 
     /// Brings `tab` to the front, adding it if it is not there.
@@ -118,7 +138,9 @@ impl Dock {
         let floats = path.map(|path| !path.surface.is_main());
         match action {
             Action::NextTab | Action::PreviousTab if self.tabs().count() < 2 => Some(t!("obstacle-needs-two-tabs")),
-            Action::SplitRight | Action::SplitDown if neighbours < 2 => Some(t!("obstacle-needs-two-tabs")),
+            Action::SplitRight | Action::SplitDown | Action::CloseOtherTabs if neighbours < 2 => {
+                Some(t!("obstacle-needs-two-tabs"))
+            }
             Action::SplitRight | Action::SplitDown if depth >= MAX_SPLIT_DEPTH => Some(t!("obstacle-no-room")),
             Action::FloatTab if floats != Some(false) => Some(t!("obstacle-needs-docked-tab")),
             Action::DockTab if floats != Some(true) => Some(t!("obstacle-needs-floating-tab")),

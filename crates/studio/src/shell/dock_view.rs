@@ -4,9 +4,9 @@ use egui::{
     Align, Color32, CornerRadius, Id, Layout, Margin, Mesh, Popup, Rect, Response, Shape, Stroke, StrokeKind,
     TextFormat, Ui, UiBuilder, Vec2, WidgetInfo, WidgetText, WidgetType, pos2, text::LayoutJob, vec2,
 };
-use egui_dock::{DockArea, Style, TabInteractionStyle, TabViewer};
+use egui_dock::{DockArea, NodePath, Style, TabInteractionStyle, TabViewer};
 use plenum_widgets::{
-    controls::{Button, Type, focus_ring, menu},
+    controls::{Button, Row, Type, divider, focus_ring, menu, menu_item},
     fonts, icons,
     theme::{Palette, height, radius, size, space},
 };
@@ -19,8 +19,15 @@ use crate::{
     shared::Shared,
 };
 
-const TAB_ACTIONS: [Action; 6] =
-    [Action::SplitRight, Action::SplitDown, Action::FloatTab, Action::DockTab, Action::CloseTab, Action::ResetLayout];
+const TAB_ACTIONS: [Action; 7] = [
+    Action::SplitRight,
+    Action::SplitDown,
+    Action::FloatTab,
+    Action::DockTab,
+    Action::CloseTab,
+    Action::CloseOtherTabs,
+    Action::ResetLayout,
+];
 const CORNER_WIDTH: f32 = 68.0;
 const CLOSE_SIDE: f32 = 20.0;
 const TITLE_CHARACTERS: usize = 28;
@@ -28,6 +35,7 @@ const TITLE_CHARACTERS: usize = 28;
 /// What a tab's buttons need to know of the dock, which is borrowed while they are drawn.
 struct Place {
     tab: Tab,
+    pane: NodePath,
     in_front: bool,
     floats: bool,
     possible: [bool; TAB_ACTIONS.len()],
@@ -40,6 +48,7 @@ struct Viewer<'a> {
     places: Vec<Place>,
     current: Option<Tab>,
     current_button: Option<Rect>,
+    is_entered: bool,
 }
 
 impl Dock {
@@ -58,6 +67,7 @@ impl Dock {
             leaf.tabs.iter().enumerate().map(move |(index, tab)| Place {
                 floats: !path.surface.is_main(),
                 tab: *tab,
+                pane: path,
                 in_front: index == leaf.active.0,
                 possible: TAB_ACTIONS.map(|action| dock.obstacle(Some(*tab), action).is_none()),
             })
@@ -69,6 +79,7 @@ impl Dock {
             places: places.collect(),
             current: self.current(),
             current_button: None,
+            is_entered: std::mem::take(&mut self.is_entered),
         };
         DockArea::new(&mut self.state)
             .style(style(ui))
@@ -77,19 +88,20 @@ impl Dock {
             .show_leaf_collapse_buttons(false)
             .show_leaf_close_all_buttons(false)
             .show_inside(ui, &mut viewer);
-        if let Some((tab, button)) = viewer.current.zip(viewer.current_button)
-            && self.revealed != Some(tab)
-        {
+        if let Some((tab, button)) = viewer.current.zip(viewer.current_button) {
             self.reveal(ui, tab, button);
         }
     }
 
-    /// Scrolls a crowded tab bar to the tab that came to the front.
+    /// Scrolls a crowded tab bar to the tab that came to the front, and again when a new size or language would hide it.
     fn reveal(&mut self, ui: &Ui, tab: Tab, button: Rect) {
-        self.revealed = Some(tab);
         let Some(leaf) = self.state.find_tab(&tab).and_then(|path| self.state.leaf_mut(path.node_path()).ok()) else {
             return;
         };
+        let now = Some((tab, [leaf.rect.width().round(), button.width().round()]));
+        if std::mem::replace(&mut self.revealed, now) == now {
+            return;
+        }
         let shift = (leaf.rect.right() - CORNER_WIDTH - button.right()).min(0.0).max(leaf.rect.left() - button.left());
         if shift != 0.0 {
             leaf.scroll += shift;
@@ -143,7 +155,23 @@ impl Viewer<'_> {
                     self.act_on(tab, action);
                 }
             }
+            self.pane_ui(ui, tab);
         });
+    }
+
+    /// Lists the tabs that share a bar with `tab`, since a crowded one hides some.
+    fn pane_ui(&mut self, ui: &mut Ui, tab: Tab) {
+        let pane = self.place(tab).map(|place| place.pane);
+        let others = self.places.iter().filter(|place| Some(place.pane) == pane && place.tab != tab);
+        for (index, &Place { tab, .. }) in others.enumerate() {
+            if index == 0 {
+                divider(ui);
+            }
+            let title = self.panels.title(self.shared, tab);
+            if menu_item(ui, Row::new(&title).icon(ui, tab.icon())) {
+                self.shared.later(move |studio, _| studio.open(tab));
+            }
+        }
     }
 
     /// The buttons at the right end of the tab bar above `body`.
@@ -224,6 +252,9 @@ impl TabViewer for Viewer<'_> {
         let bar = ui.max_rect();
         let line = Rect::from_min_max(bar.right_top() - vec2(CORNER_WIDTH, 1.0), bar.right_top());
         self.ctx.layer_painter(ui.layer_id()).rect_filled(line, 0, Palette::of(ui).border);
+        if self.is_entered && self.current == Some(*tab) {
+            ui.memory_mut(|memory| memory.move_focus(egui::FocusDirection::Next));
+        }
         ui.with_layout(Layout::top_down(Align::Min), |ui| self.panels.show(ui, self.shared, *tab));
     }
 

@@ -94,7 +94,9 @@ fn tab_of(outline: &Outline) -> Tab {
 
 fn outline_ui(ui: &mut Ui, shared: &mut Shared, outline: &Outline, current: Option<Tab>) {
     let tab = tab_of(outline);
+    let is_asking = shared.mirror.inbox.items.values().any(|item| item.conversation == Some(outline.id));
     let sign = match &outline.winner {
+        _ if is_asking => Some(Mark::Icon(icons::HAND, Palette::of(ui).warning)),
         _ if shared.mirror.is_running(outline.id) => Some(Mark::Ticker),
         winner => winner.as_ref().map(|winner| Mark::Avatar(shared.avatar(winner))),
     };

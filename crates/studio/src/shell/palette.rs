@@ -89,6 +89,7 @@ impl Palette {
             Some(Target::Action(action)) => studio.shared.act(action),
             Some(Target::Tab(Tab::Task(id))) => crate::tasks::menu::open(&mut studio.shared, id),
             Some(Target::Tab(Tab::Board(id))) => studio.shared.later(move |studio, _| studio.open_board(Some(id))),
+            Some(Target::Tab(Tab::Workflow(id))) => studio.shared.later(move |studio, _| studio.open_workflow(id)),
             Some(Target::Tab(tab)) => studio.shared.later(move |studio, _| studio.open(tab)),
             Some(Target::Agent(agent)) => {
                 studio.shared.later(|studio, _| studio.add_to_line_up(agent));
@@ -228,8 +229,10 @@ impl Palette {
 type Matches = Vec<(u32, Entry)>;
 
 fn rank(query: &str, entries: impl Iterator<Item = Entry>) -> Matches {
-    let matches = best_matches(query, entries, |entry| &entry.label).into_iter();
-    matches.map(|(score, entry, matched)| (score, Entry { matched, ..entry })).collect()
+    let mut matches = best_matches(query, entries, |entry| &entry.label);
+    // Of equal matches, those that can be run come first.
+    matches.sort_by_key(|(score, entry, _)| std::cmp::Reverse((*score, entry.enabled)));
+    matches.into_iter().map(|(score, entry, matched)| (score, Entry { matched, ..entry })).collect()
 }
 
 /// Those whose label fits `query`, best first. Each has its score, and the positions of the characters that fit.
@@ -279,6 +282,9 @@ fn command_entries(ctx: &Context, studio: &Studio, query: &str) -> Vec<(String, 
     let cards = crate::tasks::matching(tasks, query).rev().take(MAX_TASKS);
     let cards = cards.map(|card| Entry::new(Target::Tab(Tab::Task(card.id)), crate::tasks::words::name(card)));
     groups.push((Action::GoToTasks.label(), rank(query, boards.chain(cards))));
+    let workflows = studio.shared.mirror.library.workflows.iter();
+    let workflows = workflows.map(|saved| Entry::new(Target::Tab(Tab::Workflow(saved.id)), saved.name.clone()));
+    groups.push((Action::GoToWorkflows.label(), rank(query, workflows)));
     let outlines = studio.sidebar.history.listed.items.iter();
     let history =
         outlines.map(|outline| Entry::new(Target::Tab(Tab::of(outline.kind, outline.id)), outline.title.clone()));

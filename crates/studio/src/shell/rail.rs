@@ -2,10 +2,7 @@
 
 use std::f32::consts::TAU;
 
-use egui::{
-    Align, IconData, Layout, Popup, ScrollArea, Sense, Ui, Vec2, WidgetInfo, WidgetType,
-    scroll_area::ScrollBarVisibility, vec2,
-};
+use egui::{Align, IconData, Layout, Popup, Sense, Ui, Vec2, WidgetInfo, WidgetType, vec2};
 use plenum_widgets::{
     controls::{Button, Type, divider, focus_ring, logo, menu, region, submenu, text},
     icons,
@@ -34,21 +31,7 @@ pub fn show(ui: &mut Ui, studio: &mut Studio) {
     let top = &mut region(ui, above, Layout::top_down(Align::Center));
     top.spacing_mut().item_spacing.y = space::XS;
     menu_ui(top, studio);
-    // In a low window they do not all fit.
-    let scroll = ScrollArea::vertical().id_salt("rail").scroll_bar_visibility(ScrollBarVisibility::AlwaysHidden);
-    scroll.show(top, |top| {
-        entry_ui(top, studio, Action::GoToCompare, matches!(current, Some(Tab::Compare(_))));
-        entry_ui(top, studio, Action::GoToChat, matches!(current, Some(Tab::Chat(_))));
-        entry_ui(top, studio, Action::GoToAssistants, current == Some(Tab::Assistants));
-        entry_ui(top, studio, Action::GoToMesh, current == Some(Tab::Mesh));
-        entry_ui(top, studio, Action::GoToWorkflows, current.is_some_and(Tab::is_about_workflows));
-        entry_ui(top, studio, Action::GoToSkills, current.is_some_and(Tab::is_about_skills));
-        entry_ui(top, studio, Action::GoToTasks, current.is_some_and(Tab::is_about_tasks));
-        entry_ui(top, studio, Action::GoToTerminal, current.and_then(Tab::terminal).is_some());
-        entry_ui(top, studio, Action::GoToEvaluations, current == Some(Tab::Evaluations));
-        entry_ui(top, studio, Action::GoToWelcome, current == Some(Tab::Welcome));
-        entry_ui(top, studio, Action::GoToActivity, current == Some(Tab::Activity));
-    });
+    panels_ui(top, studio, current);
 
     let bottom = &mut region(ui, inner.translate(vec2(0.0, space::XS)), Layout::bottom_up(Align::Center));
     bottom.spacing_mut().item_spacing.y = space::XS;
@@ -56,6 +39,36 @@ pub fn show(ui: &mut Ui, studio: &mut Studio) {
     inbox_ui(bottom, studio, current == Some(Tab::Inbox));
     if !studio.sidebar.is_shown() {
         entry_ui(bottom, studio, Action::ToggleSidebar, false);
+    }
+}
+
+/// Those that a low window has no room for go in a menu.
+fn panels_ui(ui: &mut Ui, studio: &mut Studio, current: Option<Tab>) {
+    let entries = [
+        (Action::GoToCompare, matches!(current, Some(Tab::Compare(_)))),
+        (Action::GoToChat, matches!(current, Some(Tab::Chat(_)))),
+        (Action::GoToAssistants, current == Some(Tab::Assistants)),
+        (Action::GoToMesh, current == Some(Tab::Mesh)),
+        (Action::GoToWorkflows, current.is_some_and(Tab::is_about_workflows)),
+        (Action::GoToSkills, current.is_some_and(Tab::is_about_skills)),
+        (Action::GoToTasks, current.is_some_and(Tab::is_about_tasks)),
+        (Action::GoToTerminal, current.and_then(Tab::terminal).is_some()),
+        (Action::GoToEvaluations, current == Some(Tab::Evaluations)),
+        (Action::GoToWelcome, current == Some(Tab::Welcome)),
+        (Action::GoToActivity, current == Some(Tab::Activity)),
+    ];
+    let fitting = ((ui.available_height() + space::XS) / (BUTTON_SIDE + space::XS)) as usize;
+    let (shown, rest) =
+        entries.split_at(if fitting < entries.len() { fitting.saturating_sub(1) } else { entries.len() });
+    shown.iter().for_each(|(action, selected)| entry_ui(ui, studio, *action, *selected));
+    if !rest.is_empty() {
+        let (name, selected) = (t!("more-panels"), rest.iter().any(|(_, selected)| *selected));
+        let more = Button::icon_only(icons::DOTS_THREE, &name).side(BUTTON_SIDE).selected(selected).show(ui);
+        menu(Popup::menu(&more), |ui| {
+            for (action, _) in rest {
+                action.menu_item(ui, true).then(|| studio.shared.act(*action));
+            }
+        });
     }
 }
 

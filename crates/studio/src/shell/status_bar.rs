@@ -12,8 +12,6 @@ const ROOMY_WIDTH: f32 = 800.0;
 pub fn show(ui: &mut Ui, rect: Rect, shared: &mut Shared) {
     let palette = Palette::of(ui);
     let ui = &mut region(ui, rect.shrink2(vec2(space::L, 0.0)), Layout::top_down(Align::Min));
-    let item = |ui: &mut Ui, mark, text| icon_text(ui, mark, Type::Caption, palette.text_muted, text);
-    let icon = |icon| Mark::Icon(icon, palette.text_muted);
 
     let ui = &mut sides(ui, rect.height(), |ui| {
         ui.spacing_mut().item_spacing.x = space::XS;
@@ -38,27 +36,45 @@ pub fn show(ui: &mut Ui, rect: Rect, shared: &mut Shared) {
         None if rect.width() < ROOMY_WIDTH && shared.link.gateway().is_none() => {}
         None => crate::remote::status_ui(ui, shared),
     }
-    let mirror = &shared.mirror;
-    match mirror.count_agents() {
-        (0, _) => item(ui, Mark::Dot(palette.text_faint), t!("no-agents-online")),
-        (online, all) => item(ui, Mark::Dot(palette.success), t!("agents-online-of", online = online, all = all)),
-    };
-    let tasks = mirror.tasks.status();
-    let workflows = mirror.library.running.iter().filter(|run| mirror.tasks.of_run(**run).is_none()).count();
-    match (mirror.running.len() + mirror.evaluations.calls_under_way(), workflows) {
-        (0, 0) if tasks.is_some() => {}
-        (0, 0) => drop(item(ui, icon(icons::CIRCLE_DASHED), t!("nothing-running"))),
-        (0, count) => drop(item(ui, Mark::Ticker, t!("library-running", count = count))),
-        (count, _) => drop(item(ui, Mark::Ticker, t!("answers-streaming", count = count))),
-    }
-    if let Some((words, is_at_work)) = tasks {
-        let rect = item(ui, if is_at_work { Mark::Ticker } else { icon(icons::HAND) }, words.clone()).rect;
-        as_button(ui, rect, "tasks", &words).clicked().then(|| shared.act(Action::GoToTasks));
+    for (sign, words, action) in states(shared, palette) {
+        let rect = icon_text(ui, sign, Type::Caption, palette.text_muted, &words).rect;
+        as_button(ui, rect, &format!("{action:?}"), &words).clicked().then(|| shared.act(action));
     }
     crate::downloads::status_ui(ui, shared);
 }
 
-pub fn as_button(ui: &Ui, rect: Rect, id: &str, name: &str) -> egui::Response {
+/// Each with the panel that says more about it.
+fn states(shared: &Shared, palette: &Palette) -> Vec<(Mark, String, Action)> {
+    let (mirror, icon) = (&shared.mirror, |icon| Mark::Icon(icon, palette.text_muted));
+    let agents = match mirror.count_agents() {
+        (_, 0) => (Mark::Dot(palette.text_faint), t!("no-agents-online"), Action::GoToWelcome),
+        (0, _) => (Mark::Dot(palette.text_faint), t!("no-agents-online"), Action::GoToConnections),
+        (online, all) => {
+            (Mark::Dot(palette.success), t!("agents-online-of", online = online, all = all), Action::GoToConnections)
+        }
+    };
+    let tasks = mirror.tasks.status();
+    let workflows = mirror.library.running.iter().filter(|run| mirror.tasks.of_run(**run).is_none()).count();
+    let waiting = mirror.running.keys().filter(|answer| mirror.waits_for_person(**answer)).count();
+    let work = match (mirror.running.len() - waiting + mirror.evaluations.calls_under_way(), workflows) {
+        (0, 0) if tasks.is_some() || waiting > 0 => None,
+        (0, 0) => Some((icon(icons::CIRCLE_DASHED), t!("nothing-running"))),
+        (0, count) => Some((Mark::Ticker, t!("library-running", count = count))),
+        (count, _) => Some((Mark::Ticker, t!("answers-streaming", count = count))),
+    };
+    let hand = Mark::Icon(icons::HAND, palette.warning);
+    let states = [
+        Some(agents),
+        work.map(|(sign, words)| (sign, words, Action::GoToActivity)),
+        (waiting > 0).then(|| (hand, t!("answers-waiting", count = waiting), Action::GoToInbox)),
+        tasks.map(|(words, is_at_work)| {
+            (if is_at_work { Mark::Ticker } else { icon(icons::HAND) }, words, Action::GoToTasks)
+        }),
+    ];
+    states.into_iter().flatten().collect()
+}
+
+fn as_button(ui: &Ui, rect: Rect, id: &str, name: &str) -> egui::Response {
     let button = ui.interact(rect.expand2(vec2(space::XS, 0.0)), ui.id().with(id), Sense::click());
     button.widget_info(|| WidgetInfo::labeled(WidgetType::Button, true, name));
     focus_ring(ui, &button);

@@ -18,9 +18,9 @@ pub fn side_name(side: SkillSide) -> String {
 }
 
 /// A column goes by its part in a trial, and else by its agent.
-pub fn column_title(column: &Column) -> String {
+pub fn column_title(column: &Column, titles: &format::Titles) -> String {
     let side = column.settings.skill.as_ref().map(|skill| side_name(skill.side));
-    side.unwrap_or_else(|| format::agent_title(&column.agent).to_owned())
+    side.unwrap_or_else(|| titles.of(&column.agent).to_owned())
 }
 
 pub(super) fn open_chat(shared: &mut Shared, key: &SkillKey) {

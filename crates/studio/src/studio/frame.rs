@@ -56,6 +56,10 @@ impl Studio {
             self.type_ahead.hold_from(ctx, place);
             self.shared.act(action);
         }
+        if !self.has_modal() {
+            self.dock.catch_first_tab_key(ctx);
+        }
+        self.panels.welcome.follow(&self.sidebar.history.listed.items);
         self.sidebar.fit(ctx.content_rect().width());
         let canvas = ui.painter().add(egui::Shape::Noop);
         let (window, painter) = (ctx.viewport_rect(), ui.painter().clone());
@@ -112,7 +116,7 @@ impl Studio {
             return dropped.into_iter().for_each(|path| self.install_skill_from(path));
         }
         if self.dock.current() == Some(Tab::Evaluations) {
-            let form = dropped.map(|path| panels::evaluation::EvaluationForm::new(&self.shared, path));
+            let form = dropped.map(|path| panels::evaluation::EvaluationForm::new(self, path));
             return form.into_iter().for_each(|form| self.shared.open_dialog(form));
         }
         for source in ctx.input(|input| {

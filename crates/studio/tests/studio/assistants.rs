@@ -105,6 +105,43 @@ fn a_request_is_granted_for_always_then_undone_revoked_and_audited() {
 }
 
 #[test]
+fn tool_calls_stand_between_the_words_that_came_before_and_after_them() {
+    let model = FakeModels::start(&["m"], |request| {
+        if request["messages"].as_array().is_some_and(|turns| turns.iter().any(|turn| turn["role"] == "tool")) {
+            return plenum_testing::Reply::text("The walrus is written.");
+        }
+        let call = json!({"index": 0, "id": "call", "function": {
+            "name": "write", "arguments": json!({"path": "new.txt", "content": "tusks"}).to_string(),
+        }});
+        let deltas = [json!({"content": "First a walrus."}), json!({"tool_calls": [call]})];
+        let chunks = deltas.map(|delta| format!("data: {}\n\n", json!({"choices": [{"index": 0, "delta": delta}]})));
+        plenum_testing::Reply::stream([chunks.concat() + "data: [DONE]\n\n"])
+    });
+    let workshop = Workshop { model, ..Workshop::new() };
+    let assert_in_order = |window: &mut Window| {
+        let words = window.sees("is written").sees("Idle").settle().words();
+        let places = ["First a walrus", "new.txt", "is written"]
+            .map(|part| words.iter().position(|words| words.contains(part)).expect(part));
+        assert!(places.is_sorted(), "{words:?}");
+    };
+    let mut window = workshop.chat(allow_writing);
+    assert_in_order(&mut window);
+    let mut window = window.restart();
+    assert_in_order(&mut window);
+    window.shortcut(Key::F).write("walrus").sees("1 of 2").key(Key::Enter).sees("2 of 2");
+}
+
+#[test]
+fn a_request_that_waits_draws_no_frames_and_leads_to_the_inbox_and_back() {
+    let workshop = Workshop::new();
+    let mut window = workshop.chat(|_| {});
+    window.sees("Creates new.txt").sees("Waits for you").sees("1 waiting for you").assert_idle();
+    assert!(!window.shows("streaming"));
+    window.click("1 waiting for you").click("Open the conversation").sees("Waits for you");
+    assert!(!window.shows("Text to find"));
+}
+
+#[test]
 fn a_request_waits_in_the_inbox_in_the_studios_language_and_a_denial_writes_nothing() {
     let workshop = Workshop::new();
     let mut window = workshop.chat(|_| {});

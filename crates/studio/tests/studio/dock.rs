@@ -60,6 +60,16 @@ fn a_crowded_bar_scrolls_to_the_tab_in_front() {
     assert!(title == "Settings" && right < 640, "{title} ends at {right}");
 }
 
+#[test]
+fn a_bar_that_shrinks_keeps_its_tab_in_sight_and_lists_the_others() {
+    let mut window = three_tabs();
+    window.command("leaderboard").command("evaluations").command("activity").resize(640.0, 400.0);
+    let (title, [.., right, _]) = window.tabs().pop().expect("a tab");
+    assert!(right < 640, "{title} ends at {right}");
+    window.click("Tab menu").click("Welcome").sees("Welcome to Plenum").command("close other tabs");
+    assert_eq!(window.titles(), ["Welcome"]);
+}
+
 proptest! {
     #![proptest_config(ProptestConfig {
         cases: 10,

@@ -44,6 +44,12 @@ fn a_long_one_shows_only_some_rows_and_is_stopped_and_resumed() {
 }
 
 #[test]
+fn the_form_offers_the_agents_that_were_compared_last() {
+    let mut window = Window::answered();
+    window.command("leaderboard").command("new evaluation").sees("Remove fake/ant").sees("Remove fake/bee");
+}
+
+#[test]
 fn a_flaw_in_the_file_is_named_and_starts_nothing() {
     let mut window = form("prompt,expected\nOne, two,3\n", "fake/bee");
     window

@@ -55,6 +55,22 @@ fn a_narrow_window_puts_the_sidebar_away_until_it_is_asked_for() {
 }
 
 #[test]
+fn a_low_window_still_reaches_every_panel_and_every_section() {
+    let mut window = Window::fresh();
+    window.resize(720.0, 450.0).click("More panels").click("Evaluations").sees("No evaluations yet");
+    window.shortcut(Key::Comma).control("Keyboard shortcuts").focus();
+    window.input(Vec::new()).assert_idle().click("Keyboard shortcuts").sees("Send the question");
+}
+
+#[test]
+fn tab_starts_in_the_current_panel_and_down_enters_a_menu() {
+    let mut window = Window::fresh();
+    window.shortcut(Key::Comma).key(Key::Tab).key(Key::Tab).key(Key::Enter).sees("Add a connection");
+    window.click("Appearance").click("Language").key(Key::ArrowDown).key(Key::ArrowDown).key(Key::ArrowDown);
+    window.key(Key::Enter).sees("Оформление");
+}
+
+#[test]
 fn a_toast_passes_and_stays_in_the_history() {
     let mut window = Window::answered();
     assert!(window.click("Copy: fake/ant").shows("Copied the answer"));

@@ -79,7 +79,23 @@ fn show_menu(popup: Popup, items: Contents) {
     let frame = floating(popup.ctx()).corner_radius(radius::CARD).inner_margin(space::XS);
     // The menu itself is no stop for Tab.
     let popup = popup.sense(Sense::CLICK).frame(frame).gap(space::XS);
-    popup.close_behavior(PopupCloseBehavior::CloseOnClickOutside).show(|ui| menu_body(ui, items));
+    let id = popup.get_id();
+    popup.close_behavior(PopupCloseBehavior::CloseOnClickOutside).show(|ui| {
+        enter_by_arrow(ui, id);
+        menu_body(ui, items);
+    });
+}
+
+/// Down goes to a menu's first line, from its button or after a click, which gives nothing the keyboard.
+fn enter_by_arrow(ui: &Ui, menu: Id) {
+    let focused = ui.memory(|memory| memory.focused());
+    let is_outside = focused.is_none_or(|focused| focused.with("popup") == menu);
+    if is_outside && ui.input(|input| input.key_pressed(egui::Key::ArrowDown)) {
+        ui.memory_mut(|memory| {
+            focused.into_iter().for_each(|button| memory.surrender_focus(button));
+            memory.move_focus(egui::FocusDirection::Next);
+        });
+    }
 }
 
 /// A line of a menu that opens more of them at its side.

@@ -5,12 +5,12 @@ use plenum_protocol::{Channel, Conversation};
 use plenum_widgets::{
     controls::{Button, Field, Type, line, sides},
     icons,
-    markdown::Markdown,
     theme::{height, space},
 };
 use regex::RegexBuilder;
 
 use super::{ChatPanel, thread::Thread};
+use crate::panels::talk::passages::Passages;
 
 /// Counting stops here, so that one letter in a long chat costs no more than a word.
 const MAX_MATCHES: usize = 10_000;
@@ -55,7 +55,7 @@ impl Find {
     }
 
     /// Highlights the matches in the message at `position`, or clears them when find is closed.
-    pub fn mark(find: &mut Option<Self>, position: usize, text: &mut Markdown) {
+    pub fn mark(find: &mut Option<Self>, position: usize, text: &mut Passages) {
         let shown = text.find(find.as_ref().map_or("", |find| &find.needle));
         let Some(find) = find else { return };
         match find.matches.get(find.current) {

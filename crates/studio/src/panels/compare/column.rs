@@ -154,7 +154,7 @@ impl Card<'_> {
 
     fn body_ui(&self, ui: &mut Ui, shared: &mut Shared, message: &Message, answer: &Answer, view: &mut AnswerView) {
         view.alias.clone_from(&self.seat.alias);
-        let follows = view.follows || matches!(answer.status, Status::Running | Status::Waiting);
+        let follows = view.follows() || matches!(answer.status, Status::Running | Status::Waiting);
         let area = ScrollArea::vertical().id_salt(message.id).auto_shrink(false).stick_to_bottom(follows);
         area.animated(false).min_scrolled_height(0.0).show(ui, |ui| {
             let side = ((ui.available_width() - MAX_TEXT_WIDTH) / 2.0).max(space::L).floor();

@@ -21,13 +21,20 @@ const MAX_NAME_WIDTH: f32 = 170.0;
 const REST_WIDTH: f32 = 80.0;
 /// Narrower than this, the buttons have no room for their labels.
 const ROOMY_WIDTH: f32 = 640.0;
+/// What the bar's own words and buttons take, with their labels. The agents come first.
+const LABELS_WIDTH: f32 = 520.0;
 
 impl ComparePanel {
     pub(super) fn line_up_ui(&mut self, ui: &mut Ui, shared: &mut Shared) {
         let whole = ui.available_rect_before_wrap();
         let corner = &mut region(ui, whole.with_max_y(whole.top() + height::ROW), Layout::right_to_left(Align::Center));
         self.talk.menu_ui(corner, shared);
-        let (label, roomy) = (t!("saved-line-ups"), whole.width() > ROOMY_WIDTH);
+        let chips: f32 = self.chips().iter().map(|(_, title)| chip_width(ui, title, true) + space::S).sum();
+        let (label, roomy) = (t!("saved-line-ups"), whole.width() > ROOMY_WIDTH.max(chips + LABELS_WIDTH));
+        if roomy && self.talk.outline().is_some() {
+            let export = Button::plain(&t!("export-ellipsis")).icon(Action::Export.icon()).clicked(corner);
+            export.then(|| self.talk.act(shared, Action::Export));
+        }
         let saved = match roomy {
             true => Button::plain(&label).trailing_icon(icons::CARET_DOWN).show(corner),
             false => Button::icon_only(icons::BOOKMARK_SIMPLE, &label).show(corner),
@@ -56,20 +63,27 @@ impl ComparePanel {
         }
     }
 
+    fn chips(&self) -> Vec<(&Column, String)> {
+        let columns = self.talk.columns();
+        let titles = format::Titles::among(columns.iter().map(|column| &column.agent));
+        columns.iter().map(|column| (column, column_title(column, &titles))).collect()
+    }
+
     /// One row, so that the answers keep their height. The rest go in a menu. Returns the column to remove.
     fn chips_ui(&self, ui: &mut Ui, shared: &mut Shared, room: f32) -> Option<ColumnId> {
-        let columns = self.talk.columns();
+        let columns = self.chips();
         // A conversation must stay a comparison, while a draft may be emptied.
         let removable = self.talk.outline().is_none() || columns.len() > MIN_COLUMNS;
-        let ends = columns.iter().scan(0.0, |end, column| {
-            *end += chip_width(ui, column, removable) + space::S;
+        let ends = columns.iter().scan(0.0, |end, (_, title)| {
+            *end += chip_width(ui, title, removable) + space::S;
             Some(*end)
         });
         let ends: Vec<f32> = ends.collect();
         let room = if ends.last().is_some_and(|end| *end > room) { room - REST_WIDTH } else { room };
         let (shown, rest) = columns.split_at(ends.partition_point(|end| *end <= room));
-        let mut chips = |ui: &mut Ui, columns: &[Column]| {
-            columns.iter().filter(|column| chip_ui(ui, shared, column, removable)).last().map(|column| column.id)
+        let mut chips = |ui: &mut Ui, columns: &[(&Column, String)]| {
+            let removed = columns.iter().filter(|(column, title)| chip_ui(ui, shared, column, title, removable));
+            removed.last().map(|(column, _)| column.id)
         };
         let mut removed = chips(ui, shown);
         if !rest.is_empty() {
@@ -150,17 +164,17 @@ fn text_width(ui: &Ui, words: &str) -> f32 {
     ui.painter().layout_no_wrap(words.to_owned(), Type::Body.font(), Default::default()).size().x.ceil()
 }
 
-fn name_width(ui: &Ui, column: &Column) -> f32 {
-    text_width(ui, &column_title(column)).min(MAX_NAME_WIDTH)
+fn name_width(ui: &Ui, title: &str) -> f32 {
+    text_width(ui, title).min(MAX_NAME_WIDTH)
 }
 
-fn chip_width(ui: &Ui, column: &Column, removable: bool) -> f32 {
-    32.0 + name_width(ui, column) + if removable { 28.0 } else { space::S }
+fn chip_width(ui: &Ui, title: &str, removable: bool) -> f32 {
+    32.0 + name_width(ui, title) + if removable { 28.0 } else { space::S }
 }
 
 /// Returns whether it is to be removed.
-fn chip_ui(ui: &mut Ui, shared: &mut Shared, column: &Column, removable: bool) -> bool {
-    let width = chip_width(ui, column, removable);
+fn chip_ui(ui: &mut Ui, shared: &mut Shared, column: &Column, title: &str, removable: bool) -> bool {
+    let width = chip_width(ui, title, removable);
     let (rect, _) = ui.allocate_exact_size(vec2(width, height::ROW), Sense::hover());
     ui.painter().add(card(ui).corner_radius(radius::CONTROL).paint(rect.shrink(1.0)));
 
@@ -168,8 +182,8 @@ fn chip_ui(ui: &mut Ui, shared: &mut Shared, column: &Column, removable: bool) -
     mark(inside, Mark::Avatar(shared.avatar(&column.agent)));
     inside.spacing_mut().item_spacing = Vec2::splat(space::XS);
     inside.scope(|ui| {
-        ui.set_max_width(name_width(ui, column) + 1.0);
-        line(ui, Type::Body, column_title(column));
+        ui.set_max_width(name_width(ui, title) + 1.0);
+        line(ui, Type::Body, title);
     });
     removable
         && Button::icon_only(icons::X, &t!("remove-named", name = column.agent.as_str())).side(20.0).clicked(inside)

@@ -4,8 +4,8 @@ mod details;
 
 use egui::{Frame, Margin, ScrollArea, Ui};
 use plenum_protocol::{
-    Answer, CompareCommand, Conversation, DecideCommand, Finding, FollowUp, Message, MessageId, Method, Run,
-    RunCommand, Status, Verdict,
+    CompareCommand, Conversation, DecideCommand, Finding, FollowUp, Message, MessageId, Method, Run, RunCommand,
+    Status, Verdict,
 };
 use plenum_widgets::{
     controls::{Button, Mark, Type, card, divider, icon_text, line, mark, sides},
@@ -19,11 +19,11 @@ use super::{
     diff::DiffView,
     method::{Aim, MethodForm},
 };
-use crate::{action::Action, format, shared::Shared};
+use crate::{action::Action, format, panels::talk::answer_view::elapsed, shared::Shared};
 
 const HEADER_HEIGHT: f32 = 42.0;
 /// With less room than this, the details would leave the answers none.
-const MIN_UNFOLDED_HEIGHT: f32 = 120.0;
+const MIN_UNFOLDED_HEIGHT: f32 = 140.0;
 /// Narrower than this, the buttons have no room for their labels.
 const ROOMY_WIDTH: f32 = 720.0;
 
@@ -38,7 +38,8 @@ impl ComparePanel {
     pub(super) fn verdict_ui(&mut self, ui: &mut Ui, shared: &mut Shared, room: f32) -> f32 {
         let Some((conversation, prompt)) = self.talk.conversation().zip(self.shown_prompt()) else { return 0.0 };
         let (latest, is_masked) = (conversation.verdict_on(prompt), self.is_masked());
-        let shown = latest.filter(|_| !is_masked).and_then(|message| message.answer().zip(message.verdict()));
+        let shown =
+            latest.filter(|_| !is_masked).and_then(|message| Some((message, message.answer()?, message.verdict()?)));
         let mut wish = None;
         let is_folded = self.verdict_folded.unwrap_or(room < MIN_UNFOLDED_HEIGHT);
         let drawn = card(ui).inner_margin(0).show(ui, |ui| {
@@ -52,12 +53,12 @@ impl ComparePanel {
             header.add_space(space::L);
             header.spacing_mut().item_spacing.x = space::S;
             mark(header, Mark::Icon(icons::SCALES, Palette::of(header).text_faint));
-            let Some((answer, verdict)) = shown else {
+            let Some((message, answer, verdict)) = shown else {
                 let hint = if is_masked { t!("blind-until-pick") } else { t!("verdict-none") };
                 return drop(line(header, Type::Faint, hint));
             };
             let details = Details::new(conversation, prompt, answer, verdict);
-            headline_ui(header, shared, &details, answer, verdict);
+            headline_ui(header, shared, &details, message, verdict);
             if !is_folded && details.has_any() {
                 divider(ui);
                 let area = ScrollArea::vertical().id_salt(answer.run).max_height(room).min_scrolled_height(room);
@@ -164,13 +165,17 @@ impl ComparePanel {
     }
 }
 
-fn headline_ui(ui: &mut Ui, shared: &mut Shared, details: &Details, answer: &Answer, verdict: &Verdict) {
+fn headline_ui(ui: &mut Ui, shared: &mut Shared, details: &Details, message: &Message, verdict: &Verdict) {
+    let Some(answer) = message.answer() else { return };
     let palette = Palette::of(ui);
     if ui.available_width() > 420.0 {
         line(ui, Type::Faint, t!("verdict"));
     }
     match (answer.status, details.finding(verdict.finding)) {
-        (Status::Running, _) => drop(icon_text(ui, Mark::Ticker, Type::Body, palette.accent, t!("verdict-deciding"))),
+        (Status::Running, _) => {
+            let words = format!("{} · {}", t!("verdict-deciding"), elapsed(message));
+            icon_text(ui, Mark::Ticker, Type::Body, palette.accent, words);
+        }
         (_, Some(words)) => {
             let color = verdict.finding.winner().map_or(palette.text, |id| details.avatar(shared, id).color(palette));
             ui.add(egui::Label::new(egui::RichText::new(words).font(Type::Title.font()).color(color)).truncate());

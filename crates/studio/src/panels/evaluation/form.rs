@@ -3,7 +3,7 @@
 use egui::{Context, Ui};
 use plenum_protocol::{
     AgentName, AgentSettings, Check, Column, Evaluation, EvaluationCommand, EvaluationProblem, MAX_COLUMNS, Preview,
-    Problem, PromptSource,
+    Problem, PromptSource, RunKind,
 };
 use plenum_widgets::{
     controls::{Button, Field, Type, dialog, dropdown, line, sides, text},
@@ -13,6 +13,7 @@ use plenum_widgets::{
 
 use super::{limits::LimitFields, words};
 use crate::{
+    Studio,
     background::{Choice, FileChooser},
     controls::pick_agent,
     dialogs::{Dialog, FirstFocus, Flow, error_ui, labelled, labelled_field, read_count, typed_path},
@@ -46,9 +47,15 @@ pub struct EvaluationForm {
 }
 
 impl EvaluationForm {
-    pub fn new(shared: &Shared, path: String) -> Self {
+    /// It offers the agents that were compared last.
+    pub fn new(studio: &Studio, path: String) -> Self {
+        let mut agents = Vec::from_iter(studio.last_columns(RunKind::Compare).map(|column| column.agent.clone()));
+        agents.dedup();
+        if agents.is_empty() {
+            agents = studio.shared.mirror.suggest_agents(1);
+        }
         let source = PromptSource { path, ..Default::default() };
-        Self { source, agents: shared.mirror.suggest_agents(1), ..Default::default() }
+        Self { source, agents, ..Default::default() }
     }
 
     /// Without what the fields that are out of sight hold.
@@ -124,9 +131,10 @@ impl EvaluationForm {
         labelled(ui, &t!("agents"), |ui| {
             ui.horizontal_wrapped(|ui| {
                 ui.spacing_mut().item_spacing.x = space::S;
+                let all = self.agents.clone();
+                let titles = format::Titles::among(&all);
                 self.agents.retain(|agent| {
-                    let (title, name) =
-                        (format::head(format::agent_title(agent), 40), t!("remove-named", name = agent.as_str()));
+                    let (title, name) = (format::head(titles.of(agent), 40), t!("remove-named", name = agent.as_str()));
                     !Button::outlined(title).trailing_icon(icons::X).named(&name).clicked(ui)
                 });
                 let (label, name, has_room) =

@@ -186,6 +186,7 @@ fn titles_ui(ui: &mut Ui, shared: &mut Shared, Evaluation { setup, progress, .. 
     let (_, rect) = ui.allocate_space(vec2(ui.available_width(), HEADING_HEIGHT));
     let places = Places::new(rect.shrink2(vec2(space::M, 2.0)), setup.columns.len());
     places.lead_ui(ui, (Type::Section, "#".to_owned()), (Type::Section, &t!("evaluation-prompt")));
+    let titles = format::Titles::among(setup.columns.iter().map(|column| &column.agent));
     for (index, (column, score)) in setup.columns.iter().zip(&progress.scores).enumerate() {
         let (rect, avatar) = (places.cell(index), Mark::Avatar(shared.avatar(&column.agent)));
         let (top, bottom) = rect.split_top_bottom_at_fraction(0.55);
@@ -199,7 +200,7 @@ fn titles_ui(ui: &mut Ui, shared: &mut Shared, Evaluation { setup, progress, .. 
             line(bottom, Type::Caption, score.pass_percent().map(|percent| percent.to_string()).unwrap_or_default());
             continue;
         }
-        icon_text(top, avatar, Type::Strong, Palette::of(ui).text, format::agent_title(&column.agent))
+        icon_text(top, avatar, Type::Strong, Palette::of(ui).text, titles.of(&column.agent))
             .on_hover_text(column.agent.as_str());
         if score.checked > 0 {
             line(bottom, Type::Strong, words::pass_rate(score));

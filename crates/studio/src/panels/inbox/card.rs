@@ -58,6 +58,12 @@ fn is_command(question: &Inquiry) -> bool {
     !question.needs.is_empty() && question.text.starts_with("shell: ")
 }
 
+/// Its text only names the file, as the diff's heading does.
+fn is_plain_edit(question: &Inquiry) -> bool {
+    let named = question.text.strip_prefix("write: ").or_else(|| question.text.strip_prefix("edit: "));
+    !question.needs.is_empty() && matches!(&question.changes[..], [only] if Some(only.path.as_str()) == named)
+}
+
 /// The icon and the name of what is asked for.
 pub fn kind(item: &InboxItem) -> (&'static str, String) {
     match item.source {
@@ -123,6 +129,7 @@ impl Card {
         }
         match &self.command {
             Some(command) => drop(well.show(ui, |ui| command_ui(ui, command))),
+            None if is_plain_edit(&item.question) => {}
             None => bounded(ui, t!("inbox-question"), &mut self.text, &look(false)),
         }
         if !self.detail.source().is_empty() {

@@ -83,6 +83,7 @@ fn grid_ui(
     let width = ((body.width() - name_width) / columns.len() as f32).clamp(1.0, MAX_CELL_WIDTH);
     let left_of = |column: usize| name_width + (column - columns.start) as f32 * width;
     let agent = |place: usize| &board.standings[place].agent;
+    let titles = format::Titles::among(board.standings.iter().map(|standing| &standing.agent));
     for column in columns.clone() {
         let head = Rect::from_min_size(body.min + vec2(left_of(column), 0.0), vec2(width, HEADER_HEIGHT));
         Mark::Avatar(shared.avatar(agent(column))).paint(ui, head.center_top() + vec2(0.0, space::M));
@@ -99,7 +100,7 @@ fn grid_ui(
         line(name, Type::Caption, (row + 1).to_string());
         name.add_space((head.left() + space::L + 2.0 - name.cursor().left()).max(0.0));
         let avatar = Mark::Avatar(shared.avatar(agent(row)));
-        icon_text(name, avatar, Type::Body, Palette::of(name).text, format::agent_title(agent(row)));
+        icon_text(name, avatar, Type::Body, Palette::of(name).text, titles.of(agent(row)));
         for column in columns.clone() {
             let cell = Rect::from_min_size(corner + vec2(left_of(column), 0.0), vec2(width, height::TAB)).shrink(1.0);
             let score = board.score(row, column);

@@ -63,9 +63,10 @@ fn plot_ui(ui: &mut Ui, shared: &mut Shared, board: &Leaderboard, measure: Measu
     let (palette, sign) = (Palette::of(ui), if measure == Measure::Speed { 1.0 } else { -1.0 });
     let best = board.best_trade_offs(|effort| Some(sign * measure.value(effort)?));
     let (mut standings, mut spots) = (Vec::new(), Vec::new());
+    let titles = format::Titles::among(board.standings.iter().map(|standing| &standing.agent));
     for (place, standing) in board.standings.iter().enumerate() {
         let Some(value) = measure.value(&standing.effort) else { continue };
-        let (name, color) = (format::agent_title(&standing.agent), shared.avatar(&standing.agent).color(palette));
+        let (name, color) = (titles.of(&standing.agent), shared.avatar(&standing.agent).color(palette));
         spots.push(Spot { name, color, place: [value, standing.rating], is_on_line: best.contains(&place) });
         standings.push(standing);
     }

@@ -2,31 +2,43 @@
 
 use egui::{Frame, Margin, Response, Ui};
 use jiff::Timestamp;
-use plenum_protocol::{Answer, AssistantState, Channel, Message, Status};
+use plenum_protocol::{Answer, AssistantState, Channel, Message, Status, Wait};
 use plenum_widgets::{
     controls::{Mark, Row, Type, banner, icon_text, tag, text},
     icons,
     markdown::{Look, Markdown},
-    theme::{Palette, radius, space},
+    theme::{Palette, space},
 };
 
+use super::{
+    passages::Passages,
+    work_view::{self, WorkView},
+};
 use crate::{assistants::words, format, i18n};
 
+/// What comes with an answer's end takes a few frames to find its height.
+const SETTLING_FRAMES: u8 = 5;
+
 pub struct AnswerView {
-    pub text: Markdown,
+    pub text: Passages,
     /// Made when it is unfolded.
     reasoning: Option<Markdown>,
-    work: super::work_view::WorkView,
-    /// It was seen running, so a column keeps to its end. One from history opens at its start.
-    pub follows: bool,
+    work: WorkView,
+    frames_to_follow: u8,
     /// What the answer goes by while it is blind. Its reasoning and the causes of its troubles are then hidden.
     pub alias: Option<String>,
 }
 
 impl AnswerView {
     pub fn new(message: &Message) -> Self {
-        let text = if message.answer().is_some() { Markdown::new } else { Markdown::plain }(&message.text());
-        Self { text, reasoning: None, work: Default::default(), follows: false, alias: None }
+        let mut text = Passages::default();
+        text.catch_up(message);
+        Self { text, reasoning: None, work: Default::default(), frames_to_follow: 0, alias: None }
+    }
+
+    /// Whether a column keeps to its end. Once that is written, the text stays where it is when the column shrinks.
+    pub fn follows(&self) -> bool {
+        self.frames_to_follow > 0
     }
 
     pub fn push(&mut self, channel: Channel, more: &str) {
@@ -38,23 +50,25 @@ impl AnswerView {
 
     /// Keeps the layout and the selection where `message` only adds to what is shown.
     pub fn catch_up(&mut self, message: &Message) {
-        let update = |markdown: &mut Markdown, whole: String| match whole.strip_prefix(markdown.source()) {
-            Some(more) => markdown.push(more),
-            None => *markdown = Markdown::new(&whole),
-        };
-        update(&mut self.text, message.text());
+        self.text.catch_up(message);
         self.work.forget_unfinished();
-        self.reasoning.iter_mut().for_each(|reasoning| update(reasoning, message.reasoning()));
+        if let Some(reasoning) = &mut self.reasoning {
+            let whole = message.reasoning();
+            match whole.strip_prefix(reasoning.source()) {
+                Some(more) => reasoning.push(more),
+                None => *reasoning = Markdown::new(&whole),
+            }
+        }
     }
 
     pub fn show(&mut self, ui: &mut Ui, message: &Message) {
         let (palette, answer) = (Palette::of(ui), message.answer());
         let running = answer.is_some_and(|answer| answer.status == Status::Running);
-        self.follows |= running;
+        self.frames_to_follow = if running { SETTLING_FRAMES } else { self.frames_to_follow.saturating_sub(1) };
         ui.spacing_mut().item_spacing.y = space::M;
         let (copy_code, copied) = (t!("copy-code"), t!("copied"));
         let look = |streaming, muted| Look { copy_code: &copy_code, copied: &copied, streaming, muted };
-        let has_text = !self.text.source().is_empty();
+        let has_text = self.text.written().next().is_some();
         if let Some(answer) = answer.filter(|_| message.len(Channel::Reasoning) > 0 && self.alias.is_none()) {
             self.reasoning_ui(ui, message, answer, &look(running && !has_text, true));
         }
@@ -62,18 +76,9 @@ impl AnswerView {
             if let Some(progress) = answer.and_then(|answer| answer.progress.as_ref()) {
                 super::progress::facts_ui(ui, progress);
             }
-            self.work.show(ui, message);
+            work_view::plans_ui(ui, message);
         }
-        if has_text {
-            let insert = t!("terminal-insert-code");
-            let (shown, code) =
-                self.text.show_offering(ui, &look(running, false), Some((icons::TERMINAL_WINDOW, &insert)));
-            code.into_iter().for_each(|code| crate::panels::terminal::offer_code(ui.ctx(), code));
-            match &self.alias {
-                Some(alias) => drop(ui.ctx().accesskit_node_builder(shown.id, |node| node.set_label(alias.as_str()))),
-                None => name(&shown, answer, || t!("answer")),
-            }
-        }
+        self.body_ui(ui, message, &look(running && !waits_for_person(message), false));
         let Some(answer) = answer else { return };
         if self.alias.is_some() {
             if answer.problem.is_some() || answer.notices.contains(&plenum_protocol::Notice::LengthLimit) {
@@ -81,7 +86,8 @@ impl AnswerView {
             }
             return;
         }
-        if let Some(wait) = &answer.wait {
+        // That a person is waited for stands in its status, and the question beneath it.
+        if let Some(wait) = answer.wait.as_ref().filter(|wait| **wait != Wait::Person) {
             text(ui, Type::Faint, i18n::cause(wait));
         }
         let (remarks, warnings): (Vec<_>, Vec<_>) = answer.notices.iter().partition(|notice| notice.is_remark());
@@ -101,13 +107,36 @@ impl AnswerView {
         }
     }
 
+    /// Its text and its tool calls, in the order that they came.
+    fn body_ui(&mut self, ui: &mut Ui, message: &Message, look: &Look) {
+        let (count, mut shown_calls) = (self.text.calls(), 0);
+        let mut calls_ui = |ui: &mut Ui, end: usize| {
+            let places = std::mem::replace(&mut shown_calls, end)..end;
+            if self.alias.is_none() {
+                self.work.calls_ui(ui, message, places, count);
+            }
+        };
+        let insert = t!("terminal-insert-code");
+        for passage in self.text.written() {
+            calls_ui(ui, passage.calls_before);
+            let look = Look { streaming: look.streaming && passage.calls_before == count, ..*look };
+            let (shown, code) = passage.text.show_offering(ui, &look, Some((icons::TERMINAL_WINDOW, &insert)));
+            code.into_iter().for_each(|code| crate::panels::terminal::offer_code(ui.ctx(), code));
+            match &self.alias {
+                Some(alias) => drop(ui.ctx().accesskit_node_builder(shown.id, |node| node.set_label(alias.as_str()))),
+                None => name(&shown, message.answer(), || t!("answer")),
+            }
+        }
+        calls_ui(ui, count);
+    }
+
     fn reasoning_ui(&mut self, ui: &mut Ui, message: &Message, answer: &Answer, look: &Look) {
         let label = match look.streaming {
             true => t!("reasoning"),
             false if answer.figures.reasoning_ms == 0 => t!("reasoning-done"),
             false => t!("reasoned-for", time = format::seconds(answer.figures.reasoning_ms)),
         };
-        Frame::new().fill(Palette::of(ui).canvas.gamma_multiply(0.6)).corner_radius(radius::CONTROL).show(ui, |ui| {
+        work_view::well(ui).show(ui, |ui| {
             ui.spacing_mut().item_spacing.y = 0.0;
             let caret = if self.reasoning.is_some() { icons::CARET_DOWN } else { icons::CARET_RIGHT };
             if Row::new(&label).icon(ui, caret).show(ui).clicked() {
@@ -131,6 +160,15 @@ fn name(response: &Response, answer: Option<&Answer>, label: fn() -> String) {
     });
 }
 
+fn waits_for_person(message: &Message) -> bool {
+    message.assistant_state() == Some(AssistantState::WaitingForPerson)
+        || message.answer().is_some_and(|answer| answer.wait == Some(Wait::Person))
+}
+
+pub fn elapsed(message: &Message) -> String {
+    t!("seconds", value = Timestamp::now().duration_since(message.created_at).as_secs().max(0))
+}
+
 /// Shows nothing for an answer that is done, but for an assistant's state.
 pub fn status_ui(ui: &mut Ui, message: &Message, answer: &Answer) {
     let palette = Palette::of(ui);
@@ -140,11 +178,9 @@ pub fn status_ui(ui: &mut Ui, message: &Message, answer: &Answer) {
             Some(state) => (icons::CHECK, palette.text_faint, state),
             None => return,
         },
-        Status::Running if message.assistant_state() == Some(AssistantState::WaitingForPerson) => {
-            (icons::QUESTION, palette.warning, t!("status-waiting"))
-        }
+        Status::Running if waits_for_person(message) => (icons::QUESTION, palette.warning, t!("status-waiting")),
         Status::Running => {
-            let elapsed = t!("seconds", value = Timestamp::now().duration_since(message.created_at).as_secs().max(0));
+            let elapsed = elapsed(message);
             let doing = state.or_else(|| answer.wait.is_none().then(|| t!("writing")));
             let words = doing.map_or_else(|| elapsed.clone(), |doing| format!("{doing} · {elapsed}"));
             icon_text(ui, Mark::Ticker, Type::Caption, palette.accent, words);

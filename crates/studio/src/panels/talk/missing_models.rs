@@ -1,4 +1,4 @@
-//! The built-in models that a conversation's workflows name, and that are not downloaded yet.
+//! The built-in models that a conversation asks, also through an assistant or a workflow, and that are not downloaded yet.
 
 use std::collections::{BTreeSet, HashMap};
 
@@ -32,8 +32,12 @@ impl Talk {
                 *agents = downloads::named_by(&review);
             }
         }
-        let named = known.values().flat_map(|(_, agents)| agents);
-        named.filter(|agent| downloads::is_missing(shared, agent)).cloned().collect()
+        let (mirror, named) = (&shared.mirror, self.named_agents.0.values().flat_map(|(_, agents)| agents));
+        let models =
+            self.columns().iter().map(|column| mirror.assistant(&column.agent).map_or(&column.agent, |own| &own.model));
+        // Until the list has come, a model that is there would pass for missing.
+        let models = models.filter(|_| !mirror.downloads.models.is_empty());
+        named.chain(models).filter(|agent| downloads::is_missing(shared, agent)).cloned().collect()
     }
 
     pub(super) fn missing_models_ui(&mut self, ui: &mut Ui, shared: &mut Shared) {

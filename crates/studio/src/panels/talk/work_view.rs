@@ -1,6 +1,6 @@
 //! An agent's plan and tool calls, each call unfolding to its input, output and diffs.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, ops::Range};
 
 use egui::{Frame, Id, Margin, ScrollArea, Ui};
 use plenum_protocol::{FileChange, Message, Work, WorkKind, WorkStatus};
@@ -36,24 +36,23 @@ impl WorkView {
         self.diffs.retain(|_, diffs| diffs.is_final);
     }
 
-    pub fn show(&mut self, ui: &mut Ui, message: &Message) {
-        let (plans, calls): (Vec<_>, Vec<_>) = message.work().partition(|work| work.kind == WorkKind::Plan);
-        let frame = Frame::new().fill(Palette::of(ui).canvas.gamma_multiply(0.6)).corner_radius(radius::CONTROL);
-        for plan in plans.into_iter().filter(|plan| !plan.steps.is_empty()) {
-            frame.inner_margin(space::S).show(ui, |ui| plan_ui(ui, plan, message.is_running()));
-        }
-        if calls.is_empty() {
+    /// Those of the message's `count` calls that are at `places` among them. The first has the row that unfolds the earlier ones.
+    pub fn calls_ui(&mut self, ui: &mut Ui, message: &Message, places: Range<usize>, count: usize) {
+        let earlier = count.saturating_sub(RECENT_CALLS);
+        let has_fold = earlier > 0 && places.contains(&0);
+        let shown = places.start.max(if self.shows_earlier { 0 } else { earlier })..places.end;
+        if shown.is_empty() && !has_fold {
             return;
         }
-        frame.show(ui, |ui| {
+        well(ui).show(ui, |ui| {
             ui.spacing_mut().item_spacing.y = 0.0;
-            let earlier = calls.len().saturating_sub(RECENT_CALLS);
-            if earlier > 0 {
+            if has_fold {
                 let caret = if self.shows_earlier { icons::CARET_DOWN } else { icons::CARET_RIGHT };
                 let label = t!("work-earlier", count = earlier);
-                self.shows_earlier ^= Row::new(&label).icon(ui, caret).show(ui).clicked();
+                let row = Row::new(&label).id(Id::new((message.id, "earlier calls"))).icon(ui, caret);
+                self.shows_earlier ^= row.show(ui).clicked();
             }
-            for call in &calls[if self.shows_earlier { 0 } else { earlier }..] {
+            for call in message.work().filter(|work| is_call(work)).take(shown.end).skip(shown.start) {
                 // A sub-agent's calls have its own call's id before theirs.
                 let depth = if message.assistant_state().is_some() { call.id.matches('/').count().min(4) } else { 0 };
                 let margin = Margin { left: depth as i8 * space::L as i8, ..Margin::ZERO };
@@ -115,6 +114,22 @@ impl WorkView {
                 text(ui, Type::Faint, t!("work-no-detail"));
             }
         });
+    }
+}
+
+pub fn is_call(work: &Work) -> bool {
+    work.kind != WorkKind::Plan
+}
+
+/// What an agent did on the way to its words is set back from them.
+pub fn well(ui: &Ui) -> Frame {
+    Frame::new().fill(Palette::of(ui).canvas.gamma_multiply(0.6)).corner_radius(radius::CONTROL)
+}
+
+/// A plan changes in place, so it stands above all else.
+pub fn plans_ui(ui: &mut Ui, message: &Message) {
+    for plan in message.work().filter(|work| !is_call(work) && !work.steps.is_empty()) {
+        well(ui).inner_margin(space::S).show(ui, |ui| plan_ui(ui, plan, message.is_running()));
     }
 }
 

@@ -15,6 +15,7 @@ use crate::{format, i18n, panels::compare::answer_name, shared::Shared};
 
 const ROW_HEIGHT: f32 = 22.0;
 const NAME_WIDTH: f32 = 130.0;
+const MAX_NAME_WIDTH: f32 = 200.0;
 const SCORE_WIDTH: f32 = 36.0;
 const MAX_BAR_WIDTH: f32 = 220.0;
 const TOP_SCORE: f32 = 10.0;
@@ -127,17 +128,19 @@ impl<'a> Details<'a> {
             let lengths = self.verdict.considered.iter().map(|id| format!("{}: {}", self.name(*id), length(id)));
             return drop(text(ui, Type::Caption, Vec::from_iter(lengths).join(" · ")));
         }
+        let name_width = (ui.available_width() * 0.36).clamp(NAME_WIDTH, MAX_NAME_WIDTH);
         let width =
-            ((ui.available_width() - NAME_WIDTH - 80.0) / scorers.len() as f32).clamp(SCORE_WIDTH, MAX_BAR_WIDTH);
+            ((ui.available_width() - name_width - 80.0) / scorers.len() as f32).clamp(SCORE_WIDTH, MAX_BAR_WIDTH);
         let heading = &mut row(ui);
-        line(&mut cell(heading, NAME_WIDTH), Type::Section, t!("scores-out-of"));
+        line(&mut cell(heading, name_width), Type::Section, t!("scores-out-of"));
         for opinion in &scorers {
-            let (avatar, name) = (Mark::Avatar(shared.avatar(&opinion.judge)), format::agent_title(&opinion.judge));
+            let name = t!("scores-of-judge", name = format::agent_title(&opinion.judge));
+            let avatar = Mark::Avatar(shared.avatar(&opinion.judge));
             icon_text(&mut cell(heading, width), avatar, Type::Caption, palette.text_faint, name);
         }
         for id in &self.verdict.considered {
             let (ui, avatar) = (&mut row(ui), self.avatar(shared, *id));
-            icon_text(&mut cell(ui, NAME_WIDTH), Mark::Avatar(avatar), Type::Body, palette.text, self.name(*id));
+            icon_text(&mut cell(ui, name_width), Mark::Avatar(avatar), Type::Body, palette.text, self.name(*id));
             for opinion in &scorers {
                 let ui = &mut cell(ui, width);
                 let Some(score) = opinion.scores.get(id) else { continue };
