@@ -64,9 +64,11 @@ impl<'a> Reader<'a> {
                 .iter()
                 .find_map(|all| all.get_deref(kind, document).ok()?.as_dict().ok()?.get_deref(key, document).ok())
         };
-        let (mut encodings, mut font) = (HashMap::new(), &[][..]);
+        let (mut encodings, mut font) = (HashMap::new(), Vec::new());
         let (mut line, mut shown_line, mut has_moved, mut last_letters) = (0.0, f32::NAN, false, 0);
-        for operation in &Content::decode(content).map_err(explain)?.operations {
+        // Held all at once, the operations of a large drawing would take a hundred times its size.
+        for operation in Content::decode_iter(content) {
+            let operation = operation.map_err(explain)?;
             self.check_limits()?;
             let number = |operand: &Object| operand.as_float().unwrap_or_default();
             match (operation.operator.as_str(), operation.operands.as_slice()) {
@@ -74,7 +76,7 @@ impl<'a> Reader<'a> {
                 ("Td" | "TD", [_, down]) => (line, has_moved) = (line + number(down), true),
                 ("Tm", [.., height]) => (line, has_moved) = (number(height), true),
                 ("T*", _) => self.separate('\n'),
-                ("Tf", [Object::Name(key), ..]) => font = key,
+                ("Tf", [Object::Name(key), ..]) => font.clone_from(key),
                 (operator @ ("Tj" | "TJ" | "'" | "\""), [.., shown]) => {
                     if !operator.starts_with('T') || line != shown_line {
                         self.separate('\n');
@@ -83,8 +85,8 @@ impl<'a> Reader<'a> {
                         self.separate(' ');
                     }
                     (shown_line, has_moved, last_letters) = (line, false, 0);
-                    let encoding = encodings.entry(font).or_insert_with(|| {
-                        let font = resource(b"Font", font)?.as_dict().ok()?;
+                    let encoding = encodings.entry(font.clone()).or_insert_with(|| {
+                        let font = resource(b"Font", &font)?.as_dict().ok()?;
                         font.get_font_encoding_with_limit(document, MAX_STREAM_BYTES).ok()
                     });
                     for piece in shown.as_array().map_or(std::slice::from_ref(shown), Vec::as_slice) {
