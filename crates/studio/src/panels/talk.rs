@@ -8,6 +8,7 @@ pub mod files;
 mod filling;
 mod folder;
 mod missing_models;
+pub mod offline;
 pub mod passages;
 pub mod progress;
 pub mod work_view;

@@ -95,6 +95,7 @@ impl Palette {
                 studio.shared.later(|studio, _| studio.add_to_line_up(agent));
                 if self.only_agents && studio.current_comparison().is_some() {
                     self.query.clear();
+                    self.move_selection(1);
                     return Flow::Stay;
                 }
             }
@@ -147,7 +148,9 @@ impl Palette {
         if self.agent_query().is_some() {
             self.entries.push(Entry::new(Target::Action(Action::AddConnection), Action::AddConnection.label()));
         }
-        self.selected = self.entries.iter().position(|entry| entry.enabled).unwrap_or(0);
+        // With nothing typed, Enter should not seat an agent a second time.
+        let is_repeat = |entry: &Entry| matches!(&entry.target, Target::Agent(agent) if self.agent_query() == Some("") && is_seated(studio, agent));
+        self.selected = self.entries.iter().position(|entry| entry.enabled && !is_repeat(entry)).unwrap_or(0);
         true
     }
 
@@ -193,9 +196,7 @@ impl Palette {
             Target::Action(action) => row.icon(ui, action.icon()),
             Target::Tab(tab) => row.icon(ui, tab.icon()),
             Target::Agent(agent) => {
-                let seated = studio
-                    .current_talk()
-                    .is_some_and(|talk| talk.columns().iter().any(|column| column.agent == *agent));
+                let seated = is_seated(studio, agent);
                 // An agent gets its hue when it is first used, not when it is scrolled past.
                 let known = studio.shared.hues.contains_key(agent).then(|| Mark::Avatar(studio.shared.avatar(agent)));
                 let row = known.map_or(row.icon(ui, icons::ROBOT), |avatar| Row::new(&entry.label).leading(avatar));
@@ -223,6 +224,10 @@ impl Palette {
         keycap(ui, &t!("key-enter"));
         line(ui, Type::Caption, if self.agent_query().is_some() { t!("palette-add") } else { t!("palette-run") });
     }
+}
+
+fn is_seated(studio: &Studio, agent: &AgentName) -> bool {
+    studio.current_talk().is_some_and(|talk| talk.columns().iter().any(|column| column.agent == *agent))
 }
 
 /// Entries with their scores, best first.

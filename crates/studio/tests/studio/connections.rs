@@ -81,3 +81,12 @@ fn an_offline_connection_says_why_and_draws_no_frames() {
     world.models.require_key(KEY);
     world.open(Opening::Settings).click("Connections").sees("needs a key").sees("No agents online").assert_idle();
 }
+
+#[test]
+fn a_column_warns_of_an_offline_agent_and_its_failure_leads_to_the_connection() {
+    let world = World::connected();
+    world.models.require_key(KEY);
+    let mut window = world.open(Opening::Compare { agents: vec!["fake/ant".into(), "fake/bee".into()], prompt: None });
+    window.sees("needs a key").ask("Why").sees("Failed").sees("Nothing running").settle();
+    assert_eq!(window.click("Edit connection…: fake/ant").value("Name"), "fake");
+}

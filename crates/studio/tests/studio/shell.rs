@@ -20,6 +20,15 @@ fn the_palette_picks_agents_and_gives_the_keyboard_back() {
 }
 
 #[test]
+fn enter_alone_seats_the_agents_that_are_not_there_yet() {
+    let mut window = Window::comparing(&["ant"]);
+    window.shortcut(Key::L).key(Key::Enter).key(Key::Enter).key(Key::Escape).sees("Send to 3");
+    let mut seated = Vec::from_iter(window.words().into_iter().filter(|words| words.starts_with("Remove fake/")));
+    seated.dedup();
+    assert_eq!(seated.len(), 3, "{seated:?}");
+}
+
+#[test]
 fn typing_that_outruns_the_palette_goes_to_it_and_not_to_the_question() {
     let mut window = Window::comparing(&["ant", "bee"]);
     let shortcut = key_event(Modifiers::COMMAND, Key::K);

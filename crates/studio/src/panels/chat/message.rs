@@ -12,7 +12,7 @@ use crate::{
     format,
     panels::talk::{
         answer_view::{AnswerView, status_ui},
-        figures, files,
+        figures, files, offline,
         progress::Sequels,
     },
     shared::Shared,
@@ -94,6 +94,7 @@ impl Shown<'_> {
             answer.agent.model().map(|_| line(byline, Type::Faint, answer.agent.connection()));
             status_ui(byline, message, answer);
             ui.scope(|ui| view.show(ui, message));
+            self.is_last.then(|| offline::remedy_ui(ui, shared, message));
             files::of_message_ui(ui, shared, message);
             crate::panels::inbox::inline_ui(ui, shared, message.id, None);
             let (name, is_latest) = (answer.agent.as_str(), self.is_last && !self.busy);

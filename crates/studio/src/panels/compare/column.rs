@@ -15,7 +15,7 @@ use crate::{
     format,
     panels::talk::{
         answer_view::{AnswerView, status_ui},
-        figures, files,
+        figures, files, offline,
         progress::Sequels,
     },
     shared::Shared,
@@ -96,7 +96,7 @@ impl Card<'_> {
                     views.entry(message.id).or_insert_with(|| AnswerView::new(message)),
                 );
             }
-            None => self.unasked_ui(body_ui, &mut wish),
+            None => self.unasked_ui(body_ui, shared, &mut wish),
         }
         ui.advance_cursor_after_rect(body);
         self.tools_ui(ui, shared, bar_height, &mut wish);
@@ -161,6 +161,7 @@ impl Card<'_> {
             let rect = ui.available_rect_before_wrap().shrink2(vec2(side, 0.0)).translate(vec2(0.0, space::M));
             let inner = &mut region(ui, rect, Layout::top_down(Align::Min));
             view.show(inner, message);
+            self.seat.alias.is_none().then(|| offline::remedy_ui(inner, shared, message));
             files::of_message_ui(inner, shared, message);
             crate::panels::inbox::inline_ui(inner, shared, message.id, self.seat.alias.as_deref());
             let folder = answer.progress.as_ref().and_then(|progress| progress.folder.as_deref());
@@ -176,7 +177,7 @@ impl Card<'_> {
         });
     }
 
-    fn unasked_ui(&self, ui: &mut Ui, wish: &mut Option<Wish>) {
+    fn unasked_ui(&self, ui: &mut Ui, shared: &mut Shared, wish: &mut Option<Wish>) {
         let ui = &mut region(ui, ui.max_rect().shrink(space::L), Layout::top_down(Align::Min));
         ui.spacing_mut().item_spacing.y = space::S;
         if self.prompt.is_some() {
@@ -191,6 +192,7 @@ impl Card<'_> {
         } else {
             text(ui, Type::Faint, t!("answer-appears-here"));
         }
+        self.open_column().into_iter().for_each(|column| offline::warning_ui(ui, shared, &column.agent));
         let system_prompt = self.open_column().map_or("", |column| column.settings.system_prompt.trim());
         if !system_prompt.is_empty() {
             ui.add_space(space::S);
