@@ -26,7 +26,7 @@ use rmcp::{
 use tokio::{process::Child, task::JoinSet};
 use url::Url;
 
-use crate::{Definition, Keeper, definition::web_address, handler::Handler, oauth};
+use crate::{Definition, Keeper, handler::Handler, oauth};
 
 const MAX_MESSAGE_MB: usize = 16;
 /// For last words, and for saving state.
