@@ -2,7 +2,7 @@
 
 use axum::{
     Json, Router,
-    extract::State,
+    extract::{DefaultBodyLimit, State},
     http::{HeaderMap, StatusCode, header},
     response::{IntoResponse, Response},
     routing::{get, post},
@@ -14,12 +14,15 @@ use serde_json::json;
 use super::{caller::presented, keys::is_token, signing::TOKEN_SECONDS};
 use crate::{Caller, Gateway, Refusal};
 
+/// This body is read before any key is seen, so anybody could fill the memory with larger ones.
+const MAX_REFRESH_BYTES: usize = 4 << 10;
+
 pub fn routes() -> Router<Gateway> {
     let own_key = async |caller: Caller| Json(GatewayKey::clone(&caller));
     Router::new()
         .route("/auth/key", get(own_key))
         .route("/auth/token", post(exchange))
-        .route("/auth/refresh", post(refresh))
+        .route("/auth/refresh", post(refresh).layer(DefaultBodyLimit::max(MAX_REFRESH_BYTES)))
 }
 
 async fn exchange(State(gateway): State<Gateway>, caller: Caller, headers: HeaderMap) -> Result<Response, Refusal> {

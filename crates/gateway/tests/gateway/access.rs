@@ -81,6 +81,8 @@ fn a_refresh_token_works_once_and_its_reuse_ends_the_session() {
     assert_eq!(gateway.get("/auth/key", second["access_token"].as_str().unwrap()).status, 200);
     assert_eq!([refresh(&gateway, &first).status, refresh(&gateway, &second).status], [401, 401]);
 
+    assert_eq!(refresh(&gateway, &json!({"refresh_token": "a".repeat(5000)})).status, 413);
+
     let other = refresh(&gateway, &other).json();
     gateway.command::<()>(KeyCommand::Revoke { name: "contribute".into() });
     gateway.key("contribute", Role::System, KeyLimits::default());
