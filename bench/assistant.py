@@ -1,13 +1,12 @@
 #!/usr/bin/env python3
 """What the assistant's loop adds to a round, and the memory of twelve assistants at once.
 
-  bench/assistant.py PLENUM_BINARY [--rounds N]
+  bench/assistant.py PLENUM_BINARY
 
 A round's overhead is the time from the model's last byte to the next request, so it includes the tool.
 `todo` does no work of its own, and so shows the loop alone. Needs GNU time.
 """
 
-import argparse
 import json
 import os
 import tempfile
@@ -19,8 +18,9 @@ from typing import ClassVar
 
 from commands import measure
 from fake_models import Models, Server, event
+from harness import arguments, report, scaled
 
-AT_ONCE = 12
+AT_ONCE, ROUNDS = 12, 30
 PAGE = "A line of an ordinary source file, of about the usual length.\n" * 30
 
 
@@ -43,12 +43,12 @@ class Caller(Models):
             self.gaps[tool].append(self.asked_at - Caller.answered_at)
         reply = event({"content": "Finished."}, "stop")
         if done < int(rounds):
-            arguments = {
+            given = {
                 "todo": {"items": [{"text": f"Step {done}", "status": "running"}]},
                 "read": {"path": f"{done}.txt"},
                 "write": {"path": f"new/{done}.txt", "content": PAGE},
             }[tool]
-            call = {"index": 0, "id": f"call{done}", "function": {"name": tool, "arguments": json.dumps(arguments)}}
+            call = {"index": 0, "id": f"call{done}", "function": {"name": tool, "arguments": json.dumps(given)}}
             reply = event({"tool_calls": [call]}, "tool_calls")
         time.sleep(self.server.delay_seconds)
         reply += b"data: [DONE]\n\n"
@@ -59,14 +59,11 @@ class Caller(Models):
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("binary")
-    parser.add_argument("--rounds", type=int, default=30)
-    args = parser.parse_args()
+    args, rounds = arguments(__doc__, runs=None).parse_args(), max(2, scaled(ROUNDS))
     with tempfile.TemporaryDirectory() as scratch:
         project, server = Path(scratch, "project"), Server(Caller)
         project.mkdir()
-        for number in range(args.rounds):
+        for number in range(rounds):
             (project / f"{number}.txt").write_text(PAGE)
         environment = os.environ | {"PLENUM_HOME": f"{scratch}/data", "HOME": scratch}
 
@@ -75,16 +72,18 @@ def main() -> None:
 
         run("agent", "add", "fake", server.url)
         for tool in "todo", "read", "write":
-            run("assistant", "add", tool, "--model", f"fake/{tool}-{args.rounds}", "--project", str(project))
+            setup = "--model", f"fake/{tool}-{rounds}", "--project", str(project), "--max-rounds", str(rounds + 1)
+            run("assistant", "add", tool, *setup)
             run("ask", tool, "Go.", "--yes")
             gaps = [gap * 1000 for gap in Caller.gaps[tool]]
-            print(f"a round with {tool}: median {median(gaps):.2f} ms, 95 % {quantiles(gaps, n=20)[-1]:.2f} ms")
+            report(f"a round with {tool}: median, ms", median(gaps))
+            report(f"a round with {tool}: 95 %, ms", quantiles(gaps, n=20)[-1])
 
         # A model that takes some time keeps all of them at work together.
         server.delay_seconds = 0.05
         alone = run("ask", "fake/read-0", "Go.")
         together = run("compare", *["--to", "read"] * AT_ONCE, "Go.", "--yes")
-        print(f"{AT_ONCE} assistants of {args.rounds} rounds: {together - alone:.1f} MB more than one plain answer")
+        report(f"{AT_ONCE} assistants of {ROUNDS} rounds: more than one plain answer, MB", together - alone)
 
 
 if __name__ == "__main__":

@@ -1,35 +1,34 @@
 #!/usr/bin/env python3
 """Time Plenum's commands from outside, process start included, against a model server that answers at once.
 
-  scripts/isolated bench/commands.py PLENUM_BINARY [--runs N]
+  scripts/isolated bench/commands.py PLENUM_BINARY [--runs N] [--only TEXT]
 
 Prints the median wall time, CPU time and peak memory of each. Needs GNU time.
 """
 
-import argparse
-import json
 import os
 import subprocess
 import sys
 import tempfile
 import time
-from statistics import median
 
-from fake_models import Models, Server
+from fake_models import SHAPES, Models, Server
+from harness import Figures, arguments, report_medians, require_isolation, scaled
 
-SMALL_TOKENS, LARGE_TOKENS, COLUMNS = 200, 250_000, 6
+CONNECTIONS, COLUMNS, QUICK_REPEATS = 10, 6, 21
+ANSWERS = [("essay", 200), ("essay", 250_000), *((shape, 25_000) for shape in SHAPES)]
 
 
 def scenes() -> dict[str, list[str]]:
     commands = {"agent list": ["agent", "list"], "scan, 110 closed ports": ["scan", "--ports", "8421-8530"]}
-    for tokens in SMALL_TOKENS, LARGE_TOKENS:
-        agent = f"fake/essay-{tokens}-0"
-        commands[f"ask, {tokens:,} tokens"] = ["ask", agent, "go"]
-        commands[f"compare, {COLUMNS} x {tokens:,} tokens"] = ["compare", *["--to", agent] * COLUMNS, "go"]
+    for shape, tokens in ANSWERS:
+        agent = f"fake0/{shape}-{scaled(tokens)}-0"
+        commands[f"ask, {tokens:,} tokens of {shape}"] = ["ask", agent, "go"]
+        commands[f"compare, {COLUMNS} x {tokens:,} tokens of {shape}"] = ["compare", *["--to", agent] * COLUMNS, "go"]
     return commands
 
 
-def measure(command: list[str], environment: dict[str, str]) -> dict[str, float]:
+def measure(command: list[str], environment: dict[str, str]) -> Figures:
     # A child of this process would inherit its peak memory, which holds the large answers.
     timed = ["time", "--format", "%U %S %M", *command]
     started = time.monotonic()
@@ -42,25 +41,19 @@ def measure(command: list[str], environment: dict[str, str]) -> dict[str, float]
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("binary")
-    parser.add_argument("--runs", type=int, default=5)
-    parser.add_argument("--json", action="store_true")
-    args = parser.parse_args()
-    if "PLENUM_ISOLATED" not in os.environ:
-        sys.exit("run this under scripts/isolated, where the ports that it scans are closed")
-
-    medians = {}
+    parser = arguments(__doc__, runs=5)
+    parser.add_argument("--only", default="", help="the scenes whose names contain this")
+    args, url = parser.parse_args(), Server(Models).url
+    require_isolation()
     with tempfile.TemporaryDirectory() as home:
         environment = os.environ | {"PLENUM_HOME": home}
-        measure([args.binary, "agent", "add", "fake", Server(Models).url], environment)
+        for number in range(scaled(CONNECTIONS)):
+            measure([args.binary, "agent", "add", f"fake{number}", url], environment)
         for scene, words in scenes().items():
-            warm_up, *samples = (measure([args.binary, *words], environment) for _ in range(args.runs + 1))
-            medians[scene] = {figure: median(sample[figure] for sample in samples) for figure in warm_up}
-    if args.json:
-        return print(json.dumps(medians))
-    for scene, figures in medians.items():
-        print(f"{scene:30}", *(f"{figure} {value:8.1f} " for figure, value in figures.items()))
+            if args.only in scene:
+                runs = args.runs * (QUICK_REPEATS if scene == "agent list" else 1)
+                _warm_up, *samples = (measure([args.binary, *words], environment) for _ in range(runs + 1))
+                report_medians(scene, samples)
 
 
 if __name__ == "__main__":

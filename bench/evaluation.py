@@ -1,13 +1,12 @@
 #!/usr/bin/env python3
 """Time `plenum eval` from outside, process start and storing included, against a server that answers at once.
 
-  bench/evaluation.py PLENUM_BINARY [--prompts 1000] [--agents 4] [--runs 3]
+  bench/evaluation.py PLENUM_BINARY [--runs 3]
 
 Prints the median wall time, CPU time and peak memory, and the server's own CPU time, which is the floor.
 Needs GNU time.
 """
 
-import argparse
 import asyncio
 import json
 import os
@@ -17,11 +16,12 @@ import tempfile
 import threading
 import time
 from pathlib import Path
-from statistics import median
 from typing import Any, cast
 
 from commands import measure
+from harness import Figures, arguments, report_medians, scaled
 
+PROMPTS, AGENTS = 1000, 4
 ANSWER = "The answer is forty-two."
 
 
@@ -61,7 +61,7 @@ def serve(protocol: type[asyncio.Protocol] = Instant) -> str:
     return f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}/v1"
 
 
-def sample(binary: str, url: str, prompts: int, agents: int) -> dict[str, float]:
+def sample(binary: str, url: str, prompts: int, agents: int) -> Figures:
     with tempfile.TemporaryDirectory() as home:
         environment, file = os.environ | {"PLENUM_HOME": home}, Path(home, "prompts.csv")
         rows = (f"Question {number}: what is six times seven?,{ANSWER}\n" for number in range(prompts))
@@ -81,14 +81,9 @@ def sample(binary: str, url: str, prompts: int, agents: int) -> dict[str, float]
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("binary")
-    for name, default in ("--prompts", 1000), ("--agents", 4), ("--runs", 3):
-        parser.add_argument(name, type=int, default=default)
-    args, url = parser.parse_args(), serve()
-    samples = [sample(args.binary, url, args.prompts, args.agents) for _ in range(args.runs)]
-    medians = (f"{figure} {median(one[figure] for one in samples):8.1f} " for figure in samples[0])
-    print(f"{args.prompts:,} prompts x {args.agents} agents ", *medians)
+    args, url = arguments(__doc__).parse_args(), serve()
+    samples = [sample(args.binary, url, scaled(PROMPTS), AGENTS) for _ in range(args.runs)]
+    report_medians(f"{PROMPTS:,} prompts x {AGENTS} agents", samples)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """An OpenAI-compatible server on loopback whose model name says what it answers.
 
 `essay-N-R` is N tokens of Markdown, R a second. With R = 0 they come as fast as the socket takes them.
+`line`, `table` and `cjk` in place of `essay` give one long line, a table of 40 columns, and Chinese and Japanese.
 """
 
 import functools
@@ -31,10 +32,20 @@ fn lookup_{n}(cache: &mut Cache, key: u64) -> Option<Value> {{
 
 """
 
+ROW = "| " + "`cell` {n} | " * 40 + "\n"
+# An opening, and what is then repeated.
+SHAPES = {
+    "essay": ("", SECTION),
+    "line": ("", "word{n},"),
+    "table": (ROW + "|-" * 40 + "|\n", ROW),
+    "cjk": ("", "缓存{n}用**内存**换取延迟、每次查找都先检查热层。キャッシュは速いです。" * 4 + "\n\n"),
+}
 
-def essay(tokens: int) -> list[str]:
+
+def pieces(shape: str, tokens: int) -> list[str]:
     """Markdown in pieces of four characters, about the size of a real token."""
-    text = "".join(SECTION.format(n=n) for n in range(tokens * 4 // 400 + 1))
+    opening, unit = SHAPES[shape]
+    text = opening.format(n="") + "".join(unit.format(n=n) for n in range(tokens * 4 // len(unit.format(n=0)) + 1))
     return [text[i * 4 : i * 4 + 4] for i in range(tokens)]
 
 
@@ -45,8 +56,8 @@ def event(delta: dict[str, Any], finish: str | None = None) -> bytes:
 
 
 @functools.cache
-def essay_events(tokens: int) -> list[bytes]:
-    return [event({"content": piece}) for piece in essay(tokens)]
+def answer_events(shape: str, tokens: int) -> list[bytes]:
+    return [event({"content": piece}) for piece in pieces(shape, tokens)]
 
 
 class Server(ThreadingHTTPServer):
@@ -104,11 +115,12 @@ class Models(Handler):
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         if self.path != "/v1/chat/completions":
             return self.send_not_found()
-        tokens, rate = map(int, json.loads(body)["model"].split("-")[1:])
+        shape, *numbers = json.loads(body)["model"].split("-")
+        tokens, rate = map(int, numbers)
         self.server.asked += 1
         time.sleep(self.server.delay_seconds)
         self.begin(200, {"Content-Type": "text/event-stream", "Transfer-Encoding": "chunked"})
-        events = essay_events(tokens)
+        events = answer_events(shape, tokens)
         started = time.monotonic()
         if rate:
             for index, piece in enumerate(events):

@@ -1,19 +1,17 @@
 #!/usr/bin/env python3
 """Time the gateway beside LiteLLM, each in front of a model that answers at once, and weigh it idle and streaming.
 
-  bench/gateway.py PLENUM_BINARY [--runs 3] [--seconds 5] [--streams 1000] [--no-peer]
+  bench/gateway.py PLENUM_BINARY [--runs 3] [--seconds 5] [--no-peer]
 
 Memory is the resident set. It fails if a call is refused or is missing from the journal.
 Needs Linux, Debian's `wrk`, and `scripts/peer install litellm`.
 """
 
-import argparse
 import asyncio
 import json
 import os
 import re
 import resource
-import socket
 import sqlite3
 import subprocess
 import tempfile
@@ -27,11 +25,11 @@ from statistics import median
 
 from evaluation import ANSWER, Instant, serve
 from fake_models import event
-from workflow import PEER, cpu_ms
+from harness import PEER, arguments, cpu_ms, free_port, report, report_medians, scaled
 
 ROUTE = "/v1/chat/completions"
 PEER_KEY = "sk-benchmark"
-TIMED_CALLS = 300
+TIMED_CALLS, CLIENTS, STREAMS = 300, 16, 1000
 
 
 def head(content_type: str, framing: str) -> bytes:
@@ -106,21 +104,16 @@ class Target:
         return median(times)
 
     def load(self, seconds: int) -> int:
-        """How many completions it gives, 16 at a time."""
+        """How many completions it gives to `CLIENTS` at a time."""
         with tempfile.NamedTemporaryFile("w", suffix=".lua") as script:
             print(f"wrk.method, wrk.body = 'POST', '{self.body()}'", file=script, flush=True)
             headers = "-H", f"Authorization: Bearer {self.key}", "-H", "Content-Type: application/json"
-            options = "-t1", "-c16", f"-d{seconds}s", "--timeout", "60s", "-s", script.name
-            report = subprocess.check_output(["wrk", *options, *headers, f"http://127.0.0.1:{self.port}{ROUTE}"])
-        count = re.search(rb"(\d+) requests in", report)
-        if not count or b"Non-2xx" in report or b"Socket errors" in report:
-            raise SystemExit(report.decode())
+            options = "-t1", f"-c{scaled(CLIENTS)}", f"-d{seconds}s", "--timeout", "60s", "-s", script.name
+            text = subprocess.check_output(["wrk", *options, *headers, f"http://127.0.0.1:{self.port}{ROUTE}"])
+        count = re.search(rb"(\d+) requests in", text)
+        if not count or b"Non-2xx" in text or b"Socket errors" in text:
+            raise SystemExit(text.decode())
         return int(count[1])
-
-
-def free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        return int(server.getsockname()[1])
 
 
 @contextmanager
@@ -153,21 +146,19 @@ def streaming_mb(target: Target, process: int, streams: int) -> float:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("binary")
-    parser.add_argument("--runs", type=int, default=3)
+    parser = arguments(__doc__)
     parser.add_argument("--seconds", type=int, default=5)
-    parser.add_argument("--streams", type=int, default=1000)
     parser.add_argument("--no-peer", action="store_true")
-    args, url = parser.parse_args(), serve(Model)
+    args, url, streams = parser.parse_args(), serve(Model), scaled(STREAMS)
     direct = Target(int(url.removesuffix("/v1").rpartition(":")[2]), "none")
 
-    def measure(name: str, target: Target, process: int) -> tuple[float, int]:
+    def measure(name: str, target: Target, process: int) -> int:
         added = median(target.median_ms() - direct.median_ms() for _ in range(args.runs))
         before, counts = cpu_ms(process), [target.load(args.seconds) for _ in range(args.runs)]
-        rate, cost = median(counts) / args.seconds, (cpu_ms(process) - before) / sum(counts)
-        print(f"{name}: {rate:,.0f} requests a second, {cost:.3f} ms of CPU each, {added:.2f} ms added at the median")
-        return rate, sum(counts) + args.runs * TIMED_CALLS
+        report(f"{name}: requests a second", median(counts) / args.seconds)
+        report(f"{name}: CPU for each, ms", (cpu_ms(process) - before) / max(1, sum(counts)))
+        report(f"{name}: added at the median, ms", added)
+        return sum(counts) + int(args.runs) * TIMED_CALLS
 
     with tempfile.TemporaryDirectory() as home:
         os.environ |= {"PLENUM_HOME": home, "PEER_UPSTREAM": url, "PEER_API_KEY": PEER_KEY}
@@ -180,21 +171,19 @@ def main() -> None:
             with running(words, plenum) as process:
                 ready_ms = (time.perf_counter() - began) * 1000
                 time.sleep(1)
-                starts.append((ready_ms, resident_mb(process)))
-        ready_ms, idle_mb = map(median, zip(*starts, strict=True))
-        print(f"Plenum: ready in {ready_ms:.0f} ms, {idle_mb:.1f} MB idle")
+                starts.append({"until ready, ms": ready_ms, "idle, MB": resident_mb(process)})
+        report_medians("Plenum", starts)
         with running(words, plenum) as process:
-            rate, calls = measure("Plenum", plenum, process)
-            print(f"Plenum: {streaming_mb(plenum, process, args.streams):.0f} MB with {args.streams:,} open streams")
+            calls = measure("Plenum", plenum, process)
+            report(f"Plenum: with {STREAMS:,} open streams, MB", streaming_mb(plenum, process, streams))
         with closing(sqlite3.connect(Path(home, "plenum.db"))) as database:
             [journaled] = database.execute("SELECT count(*) FROM gateway_calls").fetchone()
-        if journaled < calls + args.streams:
-            raise SystemExit(f"only {journaled:,} of {calls + args.streams:,} calls were journaled")
-        print(f"Plenum: {journaled:,} calls journaled")
+        if journaled < calls + streams:
+            raise SystemExit(f"only {journaled:,} of {calls + streams:,} calls were journaled")
         if not args.no_peer:
             peer = Target(free_port(), PEER_KEY)
             with running([str(PEER), "start", "litellm", str(peer.port)], peer, pause=0.5) as process:
-                print(f"Plenum is {rate / measure('LiteLLM', peer, process)[0]:.1f}x LiteLLM")
+                measure("LiteLLM", peer, process)
 
 
 if __name__ == "__main__":

@@ -4,11 +4,10 @@
   scripts/peer install llama
   bench/generation.py PLENUM_BINARY [GGUF_FILE...] [--threads N] [--runs N]
 
-The two take turns, so both meet the same load. Prints the median and the best tokens/s of each, and exits with 1 if
+The two take turns, so both meet the same load. Prints the median tokens/s of each, and exits with 1 if
 Plenum's median for writing is below llama.cpp's divided by 1.5.
 """
 
-import argparse
 import json
 import os
 import subprocess
@@ -18,7 +17,8 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
-PEER = Path(__file__).resolve().parent.parent / "scripts" / "peer"
+from harness import PEER, arguments, report
+
 ALLOWED_RATIO = 1.5
 WRITTEN_TOKENS = 128
 QUESTION = "Write a long story about a lighthouse keeper, in many chapters."
@@ -56,11 +56,9 @@ def measure(binary: str, model: Path, threads: int, home: str) -> dict[str, tupl
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("binary")
+    parser = arguments(__doc__, runs=5)
     parser.add_argument("models", nargs="*", type=Path)
     parser.add_argument("--threads", type=int, default=2)
-    parser.add_argument("--runs", type=int, default=5)
     args = parser.parse_args()
 
     is_fast_enough = True
@@ -73,10 +71,8 @@ def main() -> None:
             )
             for scene in samples[0]:
                 ours, theirs = zip(*(sample[scene] for sample in samples), strict=True)
-                print(
-                    f"{model.name:16} {scene}  Plenum {median(ours):7.1f} (best {max(ours):7.1f})",
-                    f" llama.cpp {median(theirs):7.1f} (best {max(theirs):7.1f})  x{median(ours) / median(theirs):.2f}",
-                )
+                report(f"{model.name} {scene}: Plenum, tokens/s", median(ours))
+                report(f"{model.name} {scene}: llama.cpp, tokens/s", median(theirs))
                 is_fast_enough &= scene != "writing" or median(ours) * ALLOWED_RATIO >= median(theirs)
     sys.exit(0 if is_fast_enough else 1)
 

@@ -3,6 +3,7 @@
 import argparse
 import os
 import socket
+import subprocess
 import sys
 import time
 from collections.abc import Callable, Mapping, Sequence
@@ -13,6 +14,11 @@ ROOT = Path(__file__).resolve().parent.parent
 PEER = ROOT / "scripts/peer"
 # The one way to size a benchmark. The cargo benches read it too.
 SCALE = float(os.environ.get("BENCH_SCALE", "1"))
+# As `plenum open` names them.
+PANELS = [
+    *["activity", "inbox", "leaderboard", "mcp", "memory", "artifacts", "mesh"],
+    *["workflows", "skills", "tasks", "assistants", "eval", "settings"],
+]
 Figures = dict[str, float]
 
 
@@ -53,6 +59,12 @@ def wait_for(condition: Callable[[], object], what: str, limit: float = 90, paus
         if time.monotonic() > deadline:
             sys.exit(f"gave up waiting for {what}")
         time.sleep(pause)
+
+
+def focus_window() -> None:
+    """Waits for the studio. No window manager would give it the keyboard."""
+    words = ["search", "--sync", "--onlyvisible", "--name", "Plenum", "windowfocus", "sleep", "2"]
+    subprocess.run(["xdotool", *words], check=True, timeout=90)
 
 
 def free_port() -> int:

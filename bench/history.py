@@ -1,26 +1,26 @@
 #!/usr/bin/env python3
 """Time import, search, start and deletion with 10,000 conversations and 200,000 messages, process start included.
 
-  scripts/isolated bench/history.py PLENUM_BINARY [--conversations N] [--runs N] [--studio]
+  scripts/isolated bench/history.py PLENUM_BINARY [--runs N]
 
---studio also times the window, from its launch until it is mapped. That needs a display and xdotool.
+The window is timed from its launch until it is mapped. Needs xdotool.
 """
 
-import argparse
 import itertools
 import json
 import os
 import random
 import string
 import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
 from statistics import median
 
-TURNS, VOCABULARY = 20, 30_000
+from harness import arguments, report, require_isolation, scaled
+
+CONVERSATIONS, TURNS, VOCABULARY, YEAR_SECONDS = 10_000, 20, 30_000, 365 * 86_400
 SEARCHES = {
     "a word in every message": "everywhere",
     "three such words": "everywhere always the",
@@ -37,8 +37,8 @@ SEARCHES = {
 
 
 def export(conversations: int) -> list[dict[str, object]]:
-    """In ChatGPT's format. Prompts have 15 words and answers 100, drawn by Zipf's law."""
-    chance = random.Random(1)
+    """In ChatGPT's format, over the last year. Prompts have 15 words and answers 100, drawn by Zipf's law."""
+    chance, now = random.Random(1), time.time()
     words = ["".join(chance.choices(string.ascii_lowercase, k=chance.randint(2, 9))) for _ in range(VOCABULARY)]
     words[9::10] = [f"inter{word}" for word in words[9::10]]
     weights = list(itertools.accumulate(1 / rank for rank in range(1, VOCABULARY + 1)))
@@ -47,7 +47,8 @@ def export(conversations: int) -> list[dict[str, object]]:
         role, word, length = [("user", "question", 15), ("assistant", "reply", 100)][turn % 2]
         text = " ".join(["everywhere always the", word, *chance.choices(words, cum_weights=weights, k=length)])
         text += " 不管黑猫白猫" * (turn % 5 == 0) + " needle" * (number == turn == 0)
-        message = {"author": {"role": role}, "create_time": 1.7e9 + number * 999 + turn, "content": {"parts": [text]}}
+        at = now - YEAR_SECONDS * (1 - number / conversations) + turn
+        message = {"author": {"role": role}, "create_time": at, "content": {"parts": [text]}}
         return {"parent": str(turn - 1), "message": message}
 
     return [
@@ -67,14 +68,8 @@ def milliseconds(work: Callable[[], object]) -> float:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("binary")
-    parser.add_argument("--conversations", type=int, default=10_000)
-    parser.add_argument("--runs", type=int, default=21)
-    parser.add_argument("--studio", action="store_true")
-    args = parser.parse_args()
-    if args.studio and "PLENUM_ISOLATED" not in os.environ:
-        sys.exit("run this under scripts/isolated, where the ports that the studio scans are closed")
+    args = arguments(__doc__, runs=21).parse_args()
+    require_isolation()
 
     with tempfile.TemporaryDirectory() as folder:
         empty, full, source = (Path(folder, name) for name in ("empty", "full", "conversations.json"))
@@ -99,23 +94,28 @@ def main() -> None:
         def starts(scene: str, start: Callable[[Path], float]) -> None:
             _warm_up, *pairs = ((start(empty), start(full)) for _ in range(args.runs + 1))
             without, with_history = map(median, zip(*pairs, strict=True))
-            print(f"{scene:40}{with_history:9.1f} ms, {with_history / without:.2f} times an empty store's")
+            report(f"{scene}, ms", with_history)
+            report(f"{scene} with an empty store, ms", without)
 
-        source.write_text(json.dumps(export(args.conversations)))
-        print(f"{f'import, {source.stat().st_size >> 20} MB':40}{timed('history', 'import', source):9.1f} ms")
-        print(f"{'import again':40}{timed('history', 'import', source):9.1f} ms")
-        print(f"{'the store':40}{(full / 'plenum.db').stat().st_size >> 20:7} MB")
+        # Each file stays within what one import may hold.
+        everything, importing, again = export(scaled(CONVERSATIONS)), 0.0, 0.0
+        for start in range(0, len(everything), CONVERSATIONS):
+            source.write_text(json.dumps(everything[start : start + CONVERSATIONS]))
+            importing += timed("history", "import", source)
+            again += timed("history", "import", source)
+        del everything
+        report("import, ms", importing)
+        report("import again, ms", again)
+        report("the store, MB", (full / "plenum.db").stat().st_size / 2**20)
         starts("agent list", lambda home: timed("agent", "list", home=home))
-        if args.studio:
-            starts("studio", window)
+        starts("studio", window)
         for scene, text in SEARCHES.items():
-            hits = len(json.loads(plenum("history", "search", text)))
-            typical = median(timed("history", "search", text) for _ in range(args.runs))
-            print(f"{'search, ' + scene:40}{typical:9.1f} ms, {hits} hits")
+            plenum("history", "search", text)
+            report(f"search, {scene}, ms", median(timed("history", "search", text) for _ in range(args.runs)))
         listed = json.loads(plenum("history", "list", "--limit", args.runs))
-        print(f"{'delete':40}{median(timed('history', 'delete', each['id']) for each in listed):9.1f} ms")
-        print(f"{'backup':40}{timed('backup', Path(folder, 'backup')):9.1f} ms")
-        print(f"{'restore':40}{timed('restore', Path(folder, 'backup')):9.1f} ms")
+        report("delete, ms", median(timed("history", "delete", each["id"]) for each in listed))
+        report("backup, ms", timed("backup", Path(folder, "backup")))
+        report("restore, ms", timed("restore", Path(folder, "backup")))
 
 
 if __name__ == "__main__":

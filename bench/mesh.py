@@ -1,13 +1,12 @@
 #!/usr/bin/env python3
 """Measure the studio's CPU while its mesh watches many connections. Run it under scripts/isolated.
 
-  bench/mesh.py PLENUM_BINARY [--connections 200] [--seconds 120] [--runs 1]
+  bench/mesh.py PLENUM_BINARY [--seconds 120] [--runs 1]
 
 One connection in four is a Hercules agent that lists five of the others, and the rest are model servers.
 Prints the median share of one core, and how many requests the servers got meanwhile.
 """
 
-import argparse
 import json
 import os
 import subprocess
@@ -17,9 +16,10 @@ import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from statistics import median
 
+from harness import arguments, report, scaled
 from versus import App
 
-PEERS = 5
+CONNECTIONS, PEERS = 200, 5
 SETTLING_SECONDS = 15
 
 
@@ -81,19 +81,17 @@ def sample(binary: str, fleet: Fleet, seconds: int) -> tuple[float, int]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("binary")
-    parser.add_argument("--connections", type=int, default=200)
+    parser = arguments(__doc__, runs=1)
     parser.add_argument("--seconds", type=int, default=120)
-    parser.add_argument("--runs", type=int, default=1)
     args, fleet = parser.parse_args(), Fleet(("127.0.0.1", 0), Member)
-    fleet.connections = args.connections
+    fleet.connections = scaled(CONNECTIONS)
     threading.Thread(target=fleet.serve_forever, daemon=True).start()
     with tempfile.TemporaryDirectory() as home:
         os.environ["PLENUM_HOME"] = home
         connect(args.binary, fleet)
         shares, counts = zip(*(sample(args.binary, fleet, args.seconds) for _ in range(args.runs)), strict=True)
-    print(f"{args.connections} connections watched  CPU, % {median(shares):.2f}  requests {median(counts):.0f}")
+    report(f"{CONNECTIONS} connections watched: CPU, %", median(shares))
+    report(f"{CONNECTIONS} connections watched: requests", median(counts))
 
 
 if __name__ == "__main__":

@@ -24,9 +24,8 @@ from statistics import median
 from assistant import PAGE, Caller
 from fake_models import Models, Server
 from gateway import Target, running
-from harness import Figures, arguments, free_port, report, require_isolation, wait_for
+from harness import PANELS, Figures, arguments, focus_window, free_port, report, require_isolation, wait_for
 
-PANELS = "activity inbox leaderboard mcp memory artifacts mesh workflows skills tasks assistants eval settings".split()
 ALLOWED_GROWTH = {"memory, MB": 4.0, "threads": 1.0, "file handles": 2.0, "children": 0.0}
 SLOW, QUICK = "fake/essay-300-300", "fake/essay-200-0"
 WORKFLOW = {
@@ -157,8 +156,7 @@ def main() -> None:
         gateway = stack.enter_context(running(serve, use.gateway, pause=0.1))
         studio = stack.enter_context(subprocess.Popen([args.binary], stdin=subprocess.DEVNULL))
         stack.callback(studio.terminate)
-        focus = ["search", "--sync", "--onlyvisible", "--name", "Plenum", "windowfocus", "sleep", "2"]
-        subprocess.run(["xdotool", *focus], check=True, timeout=90)
+        focus_window()
         began = time.monotonic()
         while time.monotonic() - began < args.minutes * 60 or len(samples["studio"]) < 2:
             use.in_the_window()

@@ -1,13 +1,12 @@
 #!/usr/bin/env python3
 """What Plenum adds to a task, and twelve tasks at once against one.
 
-  bench/tasks.py PLENUM_BINARY [--runs N] [--wait SECONDS] [--files N]
+  bench/tasks.py PLENUM_BINARY [--runs N] [--wait SECONDS]
 
 A task is the whole pipeline: a spec, its approval, a plan of two subtasks, a check and a review. Its overhead is the
 time of all its commands, the merge included, with a model that answers at once. For twelve against one, calls wait.
 """
 
-import argparse
 import json
 import os
 import subprocess
@@ -18,8 +17,9 @@ from pathlib import Path
 from statistics import median
 
 from fake_models import Models, Server, event
+from harness import arguments, report, scaled
 
-AT_ONCE, WAITS_FOR_PERSON = 12, 3
+AT_ONCE, FILES, WAITS_FOR_PERSON = 12, 200, 3
 REPLIES = {
     "gather": json.dumps({"size": "standard", "notes": "Two files"}),
     "write": "## Acceptance criteria\n- Both files exist",
@@ -35,8 +35,8 @@ class Team(Models):
         stage = next(message["content"] for message in messages if message["role"] == "user").split()[1]
         reply = event({"content": REPLIES[stage]}, "stop")
         if stage == "code" and messages[-1]["role"] == "user":
-            arguments = json.dumps({"path": f"new/{time.time_ns()}.txt", "content": "hello\n"})
-            call = {"index": 0, "id": "call", "function": {"name": "write", "arguments": arguments}}
+            given = json.dumps({"path": f"new/{time.time_ns()}.txt", "content": "hello\n"})
+            call = {"index": 0, "id": "call", "function": {"name": "write", "arguments": given}}
             reply = event({"tool_calls": [call]}, "tool_calls")
         time.sleep(self.server.delay_seconds)
         self.send_body(200, "text/event-stream", reply + b"data: [DONE]\n\n")
@@ -44,7 +44,7 @@ class Team(Models):
 
 class Board:
     def __init__(self, binary: str, scratch: str, url: str, files: int) -> None:
-        self.binary, self.project = os.path.abspath(binary), Path(scratch, "project")
+        self.binary, self.project = binary, Path(scratch, "project")
         self.environment = os.environ | {"PLENUM_HOME": f"{scratch}/data", "HOME": scratch}
         self.project.mkdir()
         Path(scratch, ".gitconfig").write_text("[user]\nname = Bench\nemail = bench@example.org\n")
@@ -79,19 +79,18 @@ class Board:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("binary")
-    parser.add_argument("--runs", type=int, default=3)
+    parser = arguments(__doc__)
     parser.add_argument("--wait", type=float, default=2, help="seconds for each of a task's 8 calls")
-    parser.add_argument("--files", type=int, default=200, help="in the repository")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         server = Server(Team)
-        board = Board(args.binary, scratch, server.url, args.files)
-        print(f"overhead of a task: {median(board.seconds_for(1, merges=True) for _ in range(args.runs)):.2f} s")
+        board = Board(args.binary, scratch, server.url, scaled(FILES))
+        overhead = median(board.seconds_for(1, merges=True) for _ in range(args.runs))
+        report(f"overhead of a task among {FILES} files, s", overhead)
         server.delay_seconds = args.wait
         one, all_at_once = (median(board.seconds_for(n, merges=False) for _ in range(args.runs)) for n in (1, AT_ONCE))
-        print(f"one task: {one:.1f} s, {AT_ONCE} at once: {all_at_once:.1f} s, {all_at_once / one:.2f}x")
+        report("one task that waits, s", one)
+        report(f"{AT_ONCE} at once, s", all_at_once)
 
 
 if __name__ == "__main__":

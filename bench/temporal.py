@@ -7,7 +7,6 @@ First each step waits on a model, so a worker's concurrency is the limit. Then t
 the limit of this machine. Needs a binary with the `temporal` feature, and `scripts/peer install temporal`.
 """
 
-import argparse
 import json
 import os
 import socket
@@ -20,8 +19,8 @@ from pathlib import Path
 from statistics import median
 
 from fake_models import Models, Server
+from harness import PEER, arguments, report
 
-PEER = Path(__file__).resolve().parent.parent / "scripts/peer"
 PORT = 18233
 CONCURRENCY, MODEL_SECONDS = 8, 2
 RUNS, ITEMS = 8, 16
@@ -85,16 +84,14 @@ def steps_a_second(binary: str, model: Server, workers: int) -> float:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("binary")
-    parser.add_argument("--runs", type=int, default=3)
-    args = parser.parse_args()
+    args = arguments(__doc__).parse_args()
     with running(PEER, "start", "temporal", str(PORT)):
         socket.create_connection(("127.0.0.1", PORT)).close()
         for seconds in MODEL_SECONDS, 0:
             model = Server(Models, seconds)
             one, two = (median(steps_a_second(args.binary, model, count) for _ in range(args.runs)) for count in (1, 2))
-            print(f"A model of {seconds} s: {one:.1f} steps a second, {two:.1f} with two workers ({two / one:.2f}x)")
+            report(f"a model of {seconds} s, one worker: steps a second", one)
+            report(f"a model of {seconds} s, two workers: steps a second", two)
 
 
 if __name__ == "__main__":

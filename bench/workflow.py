@@ -3,13 +3,10 @@
 
   bench/workflow.py PLENUM_BINARY [--runs 3]
 
-Plenum is timed from outside, process start included. The loop is run at two lengths, to show how time and the data
-folder grow. Needs Linux, and `scripts/peer install langgraph`.
+Plenum is timed from outside, process start included. Needs Linux, and `scripts/peer install langgraph`.
 """
 
-import argparse
 import json
-import os
 import subprocess
 import tempfile
 import time
@@ -17,8 +14,9 @@ from itertools import pairwise
 from pathlib import Path
 from statistics import median
 
-PEER = Path(__file__).resolve().parent.parent / "scripts/peer"
-LENGTHS = 20_000, 200_000
+from harness import PEER, Figures, arguments, cpu_ms, report, report_medians, scaled
+
+TURNS = 20_000
 WAITING_RUNS, IDLE_SECONDS = 1000, 10
 
 
@@ -36,8 +34,7 @@ def command(binary: str, home: str, steps: list[dict[str, str]], **more: object)
     return ["env", f"PLENUM_HOME={home}/data", binary, "workflow", "run", str(file), "--json"]
 
 
-def count(binary: str, turns: int) -> tuple[float, int]:
-    """Turns a second, and the size of the data folder afterwards."""
+def count(binary: str, turns: int) -> Figures:
     steps = [
         {"id": "n", "type": "set", "value": "(n | default(0)) + 1"},
         {"id": "more", "type": "condition", "when": f"n < {turns}"},
@@ -45,19 +42,16 @@ def count(binary: str, turns: int) -> tuple[float, int]:
     with tempfile.TemporaryDirectory() as home:
         words, started = command(binary, home, steps, max_steps=3 * turns), time.monotonic()
         subprocess.run(words, check=True, stdout=subprocess.DEVNULL)
-        return turns / (time.monotonic() - started), sum(file.stat().st_size for file in Path(home, "data").iterdir())
-
-
-def cpu_ms(process: int) -> float:
-    fields = Path(f"/proc/{process}/stat").read_text().rpartition(")")[2].split()
-    return (int(fields[11]) + int(fields[12])) * 1000 / os.sysconf("SC_CLK_TCK")
+        rate = turns / (time.monotonic() - started)
+        size = sum(file.stat().st_size for file in Path(home, "data").iterdir())
+        return {"turns a second": rate, "data folder, kB": size / 1024}
 
 
 def idle(binary: str) -> float:
     """The CPU time of a process that stays while many runs wait for a person."""
     with tempfile.TemporaryDirectory() as home:
         words = command(binary, home, [{"id": "q", "type": "ask", "question": "Go on?"}])
-        for _ in range(WAITING_RUNS - 1):
+        for _ in range(scaled(WAITING_RUNS) - 1):
             subprocess.run(words, stdin=subprocess.DEVNULL, capture_output=True)
         with subprocess.Popen([*words, "--wait"], stdin=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as staying:
             time.sleep(2)
@@ -71,17 +65,11 @@ def idle(binary: str) -> float:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("binary")
-    parser.add_argument("--runs", type=int, default=3)
-    args = parser.parse_args()
+    args = arguments(__doc__).parse_args()
     peer = median(float(subprocess.check_output([PEER, "start", "langgraph"])) for _ in range(args.runs))
-    print(f"LangGraph: {peer:,.0f} turns a second")
-    for turns in LENGTHS:
-        rates, sizes = zip(*(count(args.binary, turns) for _ in range(args.runs)), strict=True)
-        rate = median(rates)
-        print(f"Plenum, {turns:,} turns: {rate:,.0f} a second ({rate / peer:.1f}x), {median(sizes) / 1024:,.0f} kB")
-    print(f"{WAITING_RUNS:,} waiting runs: {idle(args.binary):.0f} ms of CPU in {IDLE_SECONDS} s")
+    report("LangGraph: turns a second", peer)
+    report_medians("Plenum", [count(args.binary, scaled(TURNS)) for _ in range(args.runs)])
+    report(f"{WAITING_RUNS:,} waiting runs: CPU in {IDLE_SECONDS} s, ms", idle(args.binary))
 
 
 if __name__ == "__main__":

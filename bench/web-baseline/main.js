@@ -2,6 +2,10 @@
 // It has no Node process, database or editor, so a real one starts later and holds more memory.
 // @ts-ignore: esbuild gathers style sheets, which have no types.
 import "@xterm/xterm/css/xterm.css";
+// @ts-ignore
+import "@vue-flow/core/dist/style.css";
+// @ts-ignore
+import "@vue-flow/core/dist/theme-default.css";
 import { createApp, h, onMounted, onUpdated, ref } from "vue";
 
 const query = new URLSearchParams(location.search);
@@ -84,7 +88,35 @@ async function terminal() {
   return () => h("div", { onVnodeMounted: (node) => void attach(/** @type {HTMLElement} */ (node.el)) });
 }
 
-const scenes = new Map(Object.entries({ stream, terminal }));
+/** @returns {Promise<Scene>} */
+async function graph() {
+  const { VueFlow } = await import("@vue-flow/core");
+  const [count, frames] = [Number(query.get("nodes")), Number(query.get("frames"))];
+  // The lattice of Plenum's own benchmark, 32 nodes across.
+  const nodes = [];
+  const edges = [];
+  for (let from = 0; from < count; from++) {
+    const position = { x: 190 * (from % 32), y: 130 * Math.trunc(from / 32) };
+    nodes.push({ id: String(from), label: `agent ${from}`, position });
+    for (const to of [from + 1, from + 32, from + 33]) {
+      edges.push({ id: `${from}-${to}`, source: String(from), target: String(to % count) });
+    }
+  }
+  /** @param {import("@vue-flow/core").VueFlowStore} flow */
+  async function sweep(flow) {
+    await new Promise((resume) => setTimeout(resume, 4 * count));
+    await fetch("/mark");
+    for (let step = 0; step < frames; step++) {
+      void flow.setViewport({ x: step, y: 0, zoom: 0.19 + (0.02 * step) / frames });
+      await new Promise((resume) => requestAnimationFrame(resume));
+    }
+    await fetch("/mark");
+  }
+  const props = { nodes, edges, minZoom: 0.05, onPaneReady: sweep };
+  return () => h(VueFlow, props);
+}
+
+const scenes = new Map(Object.entries({ stream, terminal, graph }));
 const scene = await (scenes.get(query.get("scene") ?? "") ?? idle)();
 const panels = ["Agents", "Chat", "Compare", "Mesh", "Workflows", "Skills", "Tasks", "Terminal"];
 createApp(() => [h("nav", panels.map((name) => h("div", name))), h("main", scene())]).mount("#app");
