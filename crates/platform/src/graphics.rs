@@ -21,6 +21,16 @@ pub fn keep_frame_memory() {
     linux::keep_frame_memory();
 }
 
+/// Drops `large`, and gives its memory to the system. Otherwise each thread's heap would keep as much as a frame's does.
+pub fn give_back<T>(large: T) {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    linux::keep_no_memory();
+    drop(large);
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    linux::trim_heaps();
+    keep_frame_memory();
+}
+
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 #[allow(unsafe_code, reason = "it calls glibc, Xlib and GLX")]
 mod linux {
@@ -41,6 +51,18 @@ mod linux {
             libc::mallopt(libc::M_TRIM_THRESHOLD, KEPT_HEAP_BYTES);
             libc::mallopt(libc::M_MMAP_THRESHOLD, OWN_MAPPING_BYTES);
         }
+    }
+
+    /// The end of a thread's heap is cut only as it is freed.
+    pub fn keep_no_memory() {
+        // SAFETY: as above.
+        unsafe { libc::mallopt(libc::M_TRIM_THRESHOLD, 0) };
+    }
+
+    /// Releases the gaps between what is still in use.
+    pub fn trim_heaps() {
+        // SAFETY: it takes only a number, and locks each heap itself.
+        unsafe { libc::malloc_trim(0) };
     }
 
     pub fn prepare() -> Preparation {

@@ -143,7 +143,8 @@ impl Emulator {
                 }
             }
             if queue.closed {
-                return;
+                drop(queue);
+                return plenum_platform::graphics::give_back((self, output));
             }
             std::mem::swap(&mut queue.output, &mut output);
             let requests = std::mem::take(&mut queue.requests);
