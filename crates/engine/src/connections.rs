@@ -6,7 +6,7 @@ mod tracker;
 
 use std::mem::discriminant;
 
-use futures::{FutureExt, TryFutureExt, future::OptionFuture};
+use futures::future::OptionFuture;
 use plenum_protocol::{AgentName, AgentProblem, ConnectionCommand, ConnectionEvent, KeySource, Kind, LOCAL, Problem};
 use plenum_store::{SecretsPlace, Section, StoredConnection};
 

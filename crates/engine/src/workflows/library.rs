@@ -10,7 +10,7 @@ use plenum_protocol::{
 use plenum_store::Edit;
 use plenum_workflow::{MAX_FILE_BYTES, Surroundings};
 
-use super::{agent, secrets, servers, triggers};
+use super::{secrets, servers, triggers};
 use crate::{
     checks,
     core::{Core, Response, later, now},
