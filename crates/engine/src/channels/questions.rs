@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use plenum_channels::Posting;
 use plenum_protocol::{
-    Answered, ChannelId, ChannelMember, Event, Form, InboxCommand, InboxItem, InboxProblem, InboxSource, Message,
-    Problem, Reply, RunKind, Stance,
+    Answered, ChannelId, ChannelMember, Choice, Event, Form, InboxCommand, InboxItem, InboxProblem, InboxSource,
+    Message, Problem, Reply, RunKind,
 };
 use plenum_store::PostedQuestion;
 
@@ -49,7 +49,7 @@ impl Question {
     }
 
     fn is_approval(&self) -> bool {
-        matches!(&self.item.question.form, Form::Choices(choices) if choices.iter().any(|one| one.stance != Stance::Neutral))
+        self.item.question.form.is_approval()
     }
 
     fn audience(&self, channel: ChannelId, owners: &[String]) -> Vec<String> {
@@ -62,7 +62,7 @@ impl Question {
 }
 
 pub fn asks_for_approval(answer: &Message) -> bool {
-    choices_asked(answer).iter().any(|choice| choice.stance != Stance::Neutral)
+    choices_asked(answer).iter().any(Choice::allows_or_denies)
 }
 
 /// Keeps the chats in step with the inbox, also across restarts. It ends only by being dropped.
