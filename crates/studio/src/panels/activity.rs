@@ -16,7 +16,6 @@ use plenum_widgets::{
 };
 
 use self::{journal::Journal, limit::Limit, runs::Runs, usage::Usage};
-pub(super) use crate::controls as cursor;
 use crate::{controls::Cursor, dialogs::Flow, panels::workflow::steps::RunSteps, shared::Shared};
 
 pub fn load_spending(shared: &mut Shared) {

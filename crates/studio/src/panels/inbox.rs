@@ -15,8 +15,8 @@ use plenum_widgets::{
 
 use self::card::{Card, heading_ui, kind};
 pub use self::waiting::{RunQuestions, Waiting, cards_ui, inline_ui};
-use super::{Tab, activity::cursor::scrolling_page, notice_page};
-use crate::{format, link::EngineLink, shared::Shared, tasks::Tasks};
+use super::{Tab, notice_page};
+use crate::{controls::scrolling_page, format, link::EngineLink, shared::Shared, tasks::Tasks};
 
 const LIST_WIDTH: f32 = 340.0;
 const MAX_CARD_WIDTH: f32 = 820.0;

@@ -67,9 +67,7 @@ fn is_plain_edit(question: &Inquiry) -> bool {
 /// The icon and the name of what is asked for.
 pub fn kind(item: &InboxItem) -> (&'static str, String) {
     match item.source {
-        InboxSource::Permission { .. } if !offers(&item.question, |choice| choice.stance != Stance::Neutral) => {
-            (icons::QUESTION, t!("inbox-question"))
-        }
+        InboxSource::Permission { .. } if !item.question.form.is_approval() => (icons::QUESTION, t!("inbox-question")),
         InboxSource::Permission { .. } if is_plan(&item.question) => (icons::LIST_CHECKS, t!("inbox-approval")),
         InboxSource::Permission { .. } => (icons::SHIELD_WARNING, t!("inbox-permission")),
         InboxSource::Approval { .. } => (icons::SHIELD_WARNING, t!("inbox-approval")),
