@@ -13,6 +13,7 @@ mod plan;
 mod preview;
 mod proposals;
 mod queue;
+mod resting;
 mod review;
 mod sitting;
 mod steps;
@@ -34,7 +35,8 @@ use crate::{
 pub use board::add_to;
 pub use people::{answer_in_advance, deliver, show_waiting};
 pub use preview::Previews;
-pub use queue::{State, attend, look_around, may_drive, rested, shown_state, stop_run};
+pub use queue::{State, attend, look_around, may_drive, stop_run};
+pub use resting::{rested, shown_state};
 pub use review::leeway;
 pub use sitting::{Sitting, log};
 

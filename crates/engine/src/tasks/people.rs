@@ -9,7 +9,7 @@ use plenum_protocol::{
 use plenum_store::{StoredTask, TaskProgress};
 use serde_json::Value;
 
-use super::{board, change, check_unfinished, plan, queue};
+use super::{board, change, check_unfinished, plan, queue, resting};
 use crate::{checks, core::Core, inbox, saving};
 
 pub fn lacks_approval(task: &StoredTask) -> bool {
@@ -46,7 +46,7 @@ pub fn void_approval(core: &mut Core, id: TaskId, spec: &str) -> Result<(), Prob
     let task = change(core, id, |task| {
         (task.detail.spec, task.detail.is_approved) = (spec.to_owned(), false);
         if !task.card.is_running && task.card.column != TaskColumn::Backlog {
-            queue::halt(task, TaskReason::NeedsApproval, None);
+            resting::halt(task, TaskReason::NeedsApproval, None);
         }
         Ok(())
     })?;
