@@ -77,3 +77,5 @@ explorer-register = Register a peer
 explorer-register-with = Register as a peer of
 explorer-registered = { $agent } now lists { $name }
 explorer-note-trial = on trial
+explorer-open-assistant = Open the assistant
+agent-in-mesh = Show in the mesh

@@ -77,3 +77,5 @@ mesh-routes = Routes
 mesh-no-routes = What you ask the router appears here
 mesh-nobody-fitted = Nobody fitted
 mesh-forget-routes = Forget these routes
+mesh-ask = Ask
+mesh-ask-agent = Ask { $name }

@@ -86,3 +86,7 @@ skill-editor-export-detail = Converts the draft to a .skillpkg, which Hercules c
 skill-editor-save = Save the skill
 skill-editor-last-copy = The agent’s copy, as last seen
 skill-editor-without-agent = The agent cannot give this skill now. You can go on with your draft, and push it later.
+skill-editor-tester = Test it with
+skill-editor-assistants = Assistants that may load it
+skill-editor-give = Give it to an assistant
+skill-editor-tools-detail = For packages and other programs. Plenum’s assistants keep to their own permissions.

@@ -55,3 +55,6 @@ flow-chat = Chat with the workflow
 flow-now = Now
 flow-pausing = Pausing…
 flow-run-number = Run { $number }
+flow-downloads-first = This run first downloads { $names }. To do without, choose other agents in its nodes.
+flow-all-fields = All that templates can read
+flow-open-workflow = Open the workflow

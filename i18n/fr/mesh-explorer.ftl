@@ -77,3 +77,5 @@ explorer-register = Inscrire un pair
 explorer-register-with = Inscrire comme pair de
 explorer-registered = { $agent } connaît désormais { $name }
 explorer-note-trial = à l’essai
+explorer-open-assistant = Ouvrir l’assistant
+agent-in-mesh = Voir dans le maillage

@@ -77,3 +77,5 @@ mesh-routes = Routages
 mesh-no-routes = Vos demandes au routeur apparaissent ici
 mesh-nobody-fitted = Personne ne convenait
 mesh-forget-routes = Oublier ces routages
+mesh-ask = Demander
+mesh-ask-agent = Demander à { $name }

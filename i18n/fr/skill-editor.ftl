@@ -86,3 +86,7 @@ skill-editor-export-detail = Convertit le brouillon en .skillpkg, que Hercules p
 skill-editor-save = Enregistrer la compétence
 skill-editor-last-copy = Dernière copie connue de l’agent
 skill-editor-without-agent = L’agent ne peut pas fournir cette compétence pour le moment. Continuez votre brouillon et envoyez-le plus tard.
+skill-editor-tester = Tester avec
+skill-editor-assistants = Assistants qui peuvent la charger
+skill-editor-give = La donner à un assistant
+skill-editor-tools-detail = Pour les paquets et d’autres programmes. Les assistants de Plenum s’en tiennent à leurs propres autorisations.

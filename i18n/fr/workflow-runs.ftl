@@ -55,3 +55,6 @@ flow-chat = Discuter avec le workflow
 flow-now = Maintenant
 flow-pausing = Mise en pause…
 flow-run-number = Exécution { $number }
+flow-downloads-first = Cette exécution télécharge d’abord { $names }. Pour l’éviter, choisissez d’autres agents dans ses nœuds.
+flow-all-fields = Tout ce que les gabarits peuvent lire
+flow-open-workflow = Ouvrir le workflow

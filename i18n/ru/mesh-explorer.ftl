@@ -77,3 +77,5 @@ explorer-register = Зарегистрировать соседа
 explorer-register-with = Сделать соседом для
 explorer-registered = { $agent } теперь знает { $name }
 explorer-note-trial = пробный вызов
+explorer-open-assistant = Открыть ассистента
+agent-in-mesh = Показать в сети

@@ -77,3 +77,5 @@ mesh-routes = Маршруты
 mesh-no-routes = Здесь появятся ваши запросы к маршрутизатору
 mesh-nobody-fitted = Никто не подошёл
 mesh-forget-routes = Забыть эти маршруты
+mesh-ask = Спросить
+mesh-ask-agent = Спросить { $name }

@@ -89,3 +89,7 @@ skill-editor-export-detail = Преобразует черновик в .skillpk
 skill-editor-save = Сохранить навык
 skill-editor-last-copy = Копия агента в последний раз
 skill-editor-without-agent = Агент сейчас не может отдать этот навык. Продолжайте работу с черновиком и отправьте его позже.
+skill-editor-tester = На ком проверять
+skill-editor-assistants = Ассистенты, которым он доступен
+skill-editor-give = Дать ассистенту
+skill-editor-tools-detail = Для пакетов и других программ. Ассистенты Plenum следуют своим разрешениям.

@@ -55,3 +55,6 @@ flow-chat = Чат с процессом
 flow-now = Сейчас
 flow-pausing = Приостановка…
 flow-run-number = Запуск { $number }
+flow-downloads-first = Перед запуском будет скачано: { $names }. Чтобы обойтись без этого, выберите в узлах других агентов.
+flow-all-fields = Всё, что доступно шаблонам
+flow-open-workflow = Открыть процесс

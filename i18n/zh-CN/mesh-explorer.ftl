@@ -77,3 +77,5 @@ explorer-register = 登记对等节点
 explorer-register-with = 登记到
 explorer-registered = { $agent } 已登记 { $name }
 explorer-note-trial = 试探中
+explorer-open-assistant = 打开助手
+agent-in-mesh = 在网络中显示

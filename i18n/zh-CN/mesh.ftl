@@ -77,3 +77,5 @@ mesh-routes = 路由列表
 mesh-no-routes = 你向路由器提出的请求会显示在这里
 mesh-nobody-fitted = 没有合适的候选
 mesh-forget-routes = 清除这些路由
+mesh-ask = 提问
+mesh-ask-agent = 向 { $name } 提问

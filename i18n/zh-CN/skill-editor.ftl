@@ -74,3 +74,7 @@ skill-editor-export-detail = 将草稿转换为 Hercules 可导入的 .skillpkg�
 skill-editor-save = 保存技能
 skill-editor-last-copy = 上次看到的智能体副本
 skill-editor-without-agent = 智能体目前无法提供此技能。你可以继续编辑草稿，稍后再推送。
+skill-editor-tester = 用于测试的智能体
+skill-editor-assistants = 可加载它的助手
+skill-editor-give = 交给助手
+skill-editor-tools-detail = 供技能包和其他程序使用。Plenum 的助手只遵循自己的权限。

@@ -55,3 +55,6 @@ flow-chat = 与工作流对话
 flow-now = 现在
 flow-pausing = 正在暂停…
 flow-run-number = 第 { $number } 次运行
+flow-downloads-first = 此次运行会先下载 { $names }。如不想下载，请在节点中选择其他智能体。
+flow-all-fields = 模板可读取的全部字段
+flow-open-workflow = 打开工作流

@@ -38,6 +38,7 @@ pub fn whole_name(node: &Node) -> String {
 fn relation(relation: &Relation) -> String {
     match relation {
         Relation::Hosts => "hosts".to_owned(),
+        Relation::Calls { count: 0 } => "calls".to_owned(),
         Relation::Calls { count } => format!("calls ({count})"),
         Relation::Lists { peer, trust, circuit } => {
             let circuit = if *circuit == Circuit::Closed { String::new() } else { format!("circuit {circuit}") };

@@ -205,6 +205,9 @@ pub struct SkillSummary {
     pub shelf: SkillShelf,
     /// Its folder's, if it has none.
     pub name: String,
+    /// What people call it, where that is not its name.
+    #[serde(default)]
+    pub title: Option<String>,
     pub description: String,
     /// Why it cannot be used.
     pub unreadable: Option<SkillProblem>,

@@ -6,7 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use plenum_protocol::{SkillContent, SkillKey, SkillProblem, SkillShelf, SkillSummary};
+use plenum_protocol::{SkillContent, SkillFields, SkillKey, SkillProblem, SkillShelf, SkillSummary};
 
 use crate::{
     Document, decode,
@@ -92,8 +92,8 @@ fn search(root: &Path, real: PathBuf, shelf: &SkillShelf, seen: &mut HashSet<Pat
     }
 }
 
-/// The name, the description, and why it cannot be used.
-type Head = (String, String, Option<SkillProblem>);
+/// The fields, and why it cannot be used.
+type Head = (SkillFields, Option<SkillProblem>);
 
 fn read_head(main: &Path) -> Result<Head, SkillProblem> {
     let SkillContent::Text { text, .. } = decode(read_file(main, MAX_MAIN_MEGABYTES)?) else {
@@ -101,11 +101,12 @@ fn read_head(main: &Path) -> Result<Head, SkillProblem> {
     };
     let document = Document::read(&text);
     let obstacle = document.obstacle();
-    Ok((document.fields.name, document.fields.description, obstacle))
+    Ok((document.fields, obstacle))
 }
 
 fn summarize(folder: &Path, shelf: &SkillShelf, head: Result<Head, SkillProblem>) -> SkillSummary {
-    let (mut name, description, unreadable) = head.unwrap_or_else(|it| (String::new(), String::new(), Some(it)));
+    let (fields, unreadable) = head.unwrap_or_else(|it| (SkillFields::default(), Some(it)));
+    let SkillFields { mut name, description, mut metadata, .. } = fields;
     if name.is_empty() {
         name = folder.file_name().unwrap_or_default().to_string_lossy().into_owned();
     }
@@ -113,6 +114,7 @@ fn summarize(folder: &Path, shelf: &SkillShelf, head: Result<Head, SkillProblem>
         key: SkillKey::Folder(shown(folder)),
         shelf: shelf.clone(),
         name,
+        title: metadata.remove(crate::TITLE).filter(|title| !title.trim().is_empty()),
         description,
         unreadable,
         has_draft: false,

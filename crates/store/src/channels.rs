@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use plenum_protocol::{
-    ChannelId, ChannelMember, ChannelProblem, ChannelSettings, ChannelState, ConversationId, InboxId, Problem, Secret,
+    AgentName, ChannelId, ChannelMember, ChannelProblem, ChannelSettings, ChannelState, ConversationId, InboxId,
+    Problem, Secret,
 };
 use rusqlite::Connection as Database;
 
@@ -51,20 +52,43 @@ impl Store {
         Ok(found.ok_or_else(|| ChannelProblem::NoSuchChannel { name: name.to_owned() })?)
     }
 
-    /// Returns the place of the secrets that it no longer uses.
-    pub fn save_channel(&mut self, channel: &StoredChannel) -> Result<Option<SecretsPlace>, Problem> {
+    /// Returns the place of the secrets that it no longer uses, and what else a rename changed.
+    pub fn save_channel(&mut self, channel: &StoredChannel) -> Result<(Option<SecretsPlace>, Vec<Change>), Problem> {
         let StoredChannel { id, settings, secrets } = channel;
         self.write_synced(true, |store, database| {
             if exists(database, "SELECT 1 FROM channels WHERE name = ? AND id != ?", (&settings.name, id.0))? {
                 return Err(Problem::NameTaken { name: settings.name.clone() }.into());
             }
+            let sql = "SELECT name FROM channels WHERE id = ? AND name != ?";
+            let changes = match rows(database, sql, (id.0, &settings.name), |row| row.get::<_, String>(0))?.pop() {
+                Some(old) => store.rename_workflow_channel(database, &old, &settings.name)?,
+                None => Vec::new(),
+            };
             let discarded = secrets_of(database, *id)?.filter(|before| before != secrets);
             let sql = "INSERT INTO channels (id, name, settings, secrets) VALUES (?1, ?2, ?3, ?4)
                        ON CONFLICT (id) DO UPDATE SET name = ?2, settings = ?3, secrets = ?4";
             execute(database, sql, (id.0, &settings.name, Json(settings), Json(secrets)))?;
             store.discard_secrets(database, discarded.clone())?;
-            store.record(database, Change::Channels).map(|()| discarded)
+            store.record(database, Change::Channels).map(|()| (discarded, changes))
         })
+    }
+
+    /// Follows an agent's rename in every channel that asks it.
+    pub(crate) fn rename_channel_agents(
+        &self,
+        database: &Database,
+        rename: impl Fn(&mut AgentName) -> bool,
+    ) -> Outcome<Option<Change>> {
+        let read = |row: &rusqlite::Row| Ok((ChannelId(row.get("id")?), json::<ChannelSettings>(row, "settings")?));
+        let mut change = None;
+        for (id, mut settings) in rows(database, "SELECT id, settings FROM channels", [], read)? {
+            if settings.compared.iter_mut().chain([&mut settings.agent]).fold(false, |any, agent| rename(agent) | any) {
+                execute(database, "UPDATE channels SET settings = ? WHERE id = ?", (Json(&settings), id.0))?;
+                self.record(database, Change::Channels)?;
+                change = Some(Change::Channels);
+            }
+        }
+        Ok(change)
     }
 
     pub fn remove_channel(&mut self, id: ChannelId) -> Result<(), Problem> {

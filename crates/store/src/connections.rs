@@ -131,6 +131,7 @@ impl Store {
             Vec::from([Section::LineUps, Section::Councils, Section::Pools, Section::Prices].map(Change::Settings));
         changes.push(self.rename_in_assistants(database, (old, new), rename)?);
         changes.extend(self.rename_workflow_agents(database, rename)?);
+        changes.extend(self.rename_channel_agents(database, rename)?);
         for mut outline in conversations::read_outlines(database, "SELECT * FROM conversations", [])? {
             let columns = outline.columns.iter_mut();
             if columns.fold(answered.contains(&outline.id), |any, column| rename(&mut column.agent) | any) {

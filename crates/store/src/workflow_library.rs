@@ -5,8 +5,8 @@ mod triggers;
 
 use jiff::Timestamp;
 use plenum_protocol::{
-    AgentName, Method, Page, Problem, SavedWorkflow, WorkflowId, WorkflowProblem, WorkflowSummary, WorkflowVersion,
-    workflow::{Action, Compare, Workflow},
+    AgentName, Page, Problem, SavedWorkflow, WorkflowId, WorkflowProblem, WorkflowSummary, WorkflowVersion,
+    workflow::{Action, Workflow},
 };
 use rusqlite::{Connection as Database, Row};
 
@@ -100,25 +100,18 @@ impl Store {
         database: &Database,
         rename: impl Fn(&mut AgentName) -> bool,
     ) -> Outcome<Vec<Change>> {
+        self.rewrite_workflows(database, |workflow| workflow.visit_agents(&mut |agent| _ = rename(agent)))
+    }
+
+    /// Follows a channel's rename in the nodes that send to it and the triggers that listen to it.
+    pub(crate) fn rename_workflow_channel(&self, database: &Database, old: &str, new: &str) -> Outcome<Vec<Change>> {
         self.rewrite_workflows(database, |workflow| {
-            for node in &mut workflow.nodes {
-                match &mut node.action {
-                    Action::Agent(task) => {
-                        let mut agent = AgentName::from(task.agent.as_str());
-                        rename(&mut agent);
-                        task.agent = agent.to_string();
-                    }
-                    Action::Compare(Compare { agents, method: Method { judges, merger, analyst, .. }, .. }) => {
-                        agents
-                            .iter_mut()
-                            .chain(judges)
-                            .chain(merger)
-                            .chain(analyst)
-                            .for_each(|agent| _ = rename(agent));
-                    }
-                    _ => {}
-                }
-            }
+            let sent_to = workflow.nodes.iter_mut().filter_map(|node| match &mut node.action {
+                Action::Send(message) => Some(&mut message.channel),
+                _ => None,
+            });
+            let heard = workflow.triggers.iter_mut().filter_map(|trigger| trigger.channel.as_mut());
+            sent_to.chain(heard).filter(|name| name.trim() == old).for_each(|name| new.clone_into(name));
         })
     }
 

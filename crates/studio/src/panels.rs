@@ -200,3 +200,8 @@ pub fn zoom_words() -> ZoomWords {
         fit: t!("explorer-fit"),
     }
 }
+
+/// Too low for one part under another, and wide enough for two side by side.
+fn is_low(room: egui::Rect) -> bool {
+    room.width() >= 600.0 && room.height() < 620.0
+}

@@ -15,9 +15,14 @@ mod updates;
 
 use std::{collections::HashSet, path::Path, rc::Rc};
 
+use egui::Ui;
 use plenum_protocol::{
     ConnectionId, OpenedSkill, SkillCommand, SkillEvent, SkillKey, SkillLibrary, SkillProblem, SkillRevision,
     SkillShelf, SkillTemplate,
+};
+use plenum_widgets::{
+    controls::{Row, menu_item},
+    icons,
 };
 
 use self::{install::InstallForm, new::NewSkill, project::ProjectForm, updates::Updates};
@@ -36,7 +41,7 @@ pub struct Skills {
     pub is_loaded: bool,
     /// Those whose source had something newer when it was last read.
     updatable: HashSet<SkillKey>,
-    /// Each skill's name and description in lower case, for searching.
+    /// Each skill's name, title and description in lower case, for searching.
     haystacks: Vec<String>,
     /// Where a new skill can go.
     folder_shelves: Vec<SkillShelf>,
@@ -79,7 +84,10 @@ impl Skills {
     }
 
     fn set(&mut self, library: SkillLibrary) {
-        let texts = library.skills.iter().map(|skill| format!("{}\n{}", skill.name, skill.description));
+        let texts = library
+            .skills
+            .iter()
+            .map(|skill| [&skill.name, skill.title.as_deref().unwrap_or_default(), &skill.description].join("\n"));
         self.haystacks = texts.map(|text| text.to_lowercase()).collect();
         let projects = library.projects.iter().map(|project| SkillShelf::Project(project.path.clone()));
         let users =
@@ -114,6 +122,19 @@ impl Skills {
 pub fn agent_name(shared: &Shared, id: ConnectionId) -> String {
     let found = shared.mirror.connections.iter().find(|connection| connection.id == id);
     found.map(|connection| connection.name.clone()).unwrap_or_default()
+}
+
+/// A menu's lines for the skills that an agent holds.
+pub fn on_agent_ui(ui: &mut Ui, shared: &mut Shared, id: ConnectionId) {
+    Skills::want(shared);
+    let library = Rc::clone(&shared.mirror.skills.library);
+    for skill in library.skills.iter().filter(|skill| skill.shelf == SkillShelf::Agent(id)) {
+        if menu_item(ui, Row::new(&skill.name).icon(ui, icons::PUZZLE_PIECE).id(ui.id().with(&skill.key))) {
+            let key = skill.key.clone();
+            shared.later(move |studio, _| studio.open_skill(&key));
+        }
+    }
+    Action::NewSkill.menu_item(ui, true).then(|| shared.act(Action::NewSkill));
 }
 
 fn shelf_title(shared: &Shared, shelf: &SkillShelf) -> String {

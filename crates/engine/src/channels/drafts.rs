@@ -91,16 +91,24 @@ pub fn save(
             }
         };
         let stored = channel.clone();
-        match handle.call(move |core| core.store.save_channel(&stored)).await {
-            Ok(None) => {}
-            // It stays listed as discarded, and goes with the next one.
-            Ok(Some(discarded)) => drop(connections::delete_secrets(&handle, discarded).await),
+        let changes = match handle.call(move |core| core.store.save_channel(&stored)).await {
+            Ok((None, changes)) => changes,
+            Ok((Some(discarded), changes)) => {
+                // If this fails it stays listed as discarded, and goes with the next one.
+                drop(connections::delete_secrets(&handle, discarded).await);
+                changes
+            }
             Err(problem) if is_new_secret => {
                 return blocking(move || vault.delete(&channel.secrets)).await.and(Err(problem));
             }
             Err(problem) => return Err(problem),
-        }
-        handle.call(move |core| super::announce(core).and_then(|()| super::status(core, channel))).await
+        };
+        let announce = move |core: &mut Core| {
+            super::announce(core)?;
+            changes.into_iter().try_for_each(|change| crate::peers::announce(core, change))?;
+            super::status(core, channel)
+        };
+        handle.call(announce).await
     })
 }
 

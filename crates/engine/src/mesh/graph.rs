@@ -42,23 +42,28 @@ impl Graph {
                 },
             );
         }
+        let mut named = Vec::new();
         for assistant in crate::assistants::all(core)? {
             let node = blank(NodeId::assistant(&assistant.name), &assistant.name, NodeKind::Assistant);
             let health = graph.health_of_members([&assistant.model].into_iter());
+            named.extend(assistant.fast_model.iter().chain([&assistant.model]).map(|it| (node.id.clone(), it.clone())));
             graph.add(Node { agent: Some(assistant.agent()), health, ..node });
         }
         for council in councils::all(core)? {
             let node = blank(NodeId::council(&council.name), &council.name, NodeKind::Council);
             let health = graph.health_of_members(council.seats.iter().map(|(agent, _)| agent));
+            named.extend(council.seats.iter().map(|(agent, _)| (node.id.clone(), agent.clone())));
             graph.add(Node { agent: Some(council.agent()), health, ..node });
         }
         for saved in core.store.workflows(None)?.items {
             let agent = AgentName::from(saved.name.as_str());
             if saved.is_trusted && !namespace::is_shadowed(core, &agent)? {
-                graph.add(Node {
-                    agent: Some(agent),
-                    ..blank(NodeId::workflow(saved.id), &saved.name, NodeKind::Workflow)
-                });
+                let node = blank(NodeId::workflow(saved.id), &saved.name, NodeKind::Workflow);
+                let mut workflow = core.store.workflow(saved.id, None)?.workflow;
+                let mut asked = Vec::from_iter(workflow.called().map(AgentName::from));
+                workflow.visit_agents(&mut |agent| asked.push(agent.clone()));
+                named.extend(asked.into_iter().map(|agent| (node.id.clone(), agent)));
+                graph.add(Node { agent: Some(agent), ..node });
             }
         }
         let known = Known::new(&all);
@@ -71,7 +76,7 @@ impl Graph {
         let is_present =
             |edge: &Edge| edge.from != edge.to && [&edge.from, &edge.to].iter().all(|id| graph.places.contains_key(id));
         let calls: Vec<_> = core.store.calls()?.into_iter().filter(is_present).collect();
-        graph.mesh.edges.extend(calls);
+        graph.add_calls(calls, named);
         graph.connections = all.into_iter().map(|connection| (connection.name.clone(), connection)).collect();
         Ok(graph)
     }
@@ -114,6 +119,23 @@ impl Graph {
             };
             if self.add(node) {
                 self.mesh.edges.push(Edge { from: host.id.clone(), to: id, relation: Relation::Hosts });
+            }
+        }
+    }
+
+    /// Those that were `counted`, and with a count of 0 those that a definition only names.
+    fn add_calls(&mut self, counted: Vec<Edge>, named: Vec<(NodeId, AgentName)>) {
+        let Mesh { nodes, edges, .. } = &mut self.mesh;
+        let mut linked: HashSet<_> = counted.iter().map(|edge| (edge.from.clone(), edge.to.clone())).collect();
+        edges.extend(counted);
+        let ids: HashMap<_, _> =
+            nodes.iter().filter_map(|node| Some((node.agent.as_ref()?.as_str(), &node.id))).collect();
+        for (from, agent) in named {
+            if let Some(&to) = ids.get(agent.as_str().trim())
+                && from != *to
+                && linked.insert((from.clone(), to.clone()))
+            {
+                edges.push(Edge { from, to: to.clone(), relation: Relation::Calls { count: 0 } });
             }
         }
     }

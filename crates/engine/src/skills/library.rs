@@ -89,6 +89,7 @@ pub fn search(shelves: &Shelves, drafts: &BTreeSet<SkillKey>) -> SkillLibrary {
 /// A draft stays in sight when another program takes its folder away.
 fn without_folder(folder: &str, shelf: SkillShelf) -> SkillSummary {
     SkillSummary {
+        title: None,
         key: SkillKey::Folder(folder.to_owned()),
         shelf,
         name: text(Path::new(Path::new(folder).file_name().unwrap_or_default())),

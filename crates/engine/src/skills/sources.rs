@@ -6,11 +6,11 @@ use std::{
 };
 
 use plenum_protocol::{
-    Problem, Skill, SkillDiagnostic, SkillFile, SkillKey, SkillPreview, SkillProblem, SkillSeverity, SkillShelf,
-    SkillSource,
+    Problem, Skill, SkillDiagnostic, SkillFile, SkillFix, SkillKey, SkillPreview, SkillProblem, SkillSeverity,
+    SkillShelf, SkillSource,
 };
 use plenum_skills::{
-    Allowance, Document, check, check_path, decode,
+    Allowance, Document, check, check_path, decode, fix,
     folder::{self, Found},
     is_clutter, library, scan, stamp,
 };
@@ -34,6 +34,12 @@ fn preview(source: SkillSource, name: &str, found: Result<Found, SkillProblem>) 
         name.clone_into(&mut fields.name);
     }
     SkillPreview { source, stamp: stamp(&skill), skill, fields, diagnostics, losses }
+}
+
+/// What would be installed. Other programs refuse a `SKILL.md` with a byte order mark, so the copy has none.
+fn offer(source: SkillSource, name: &str, found: Result<Found, SkillProblem>) -> SkillPreview {
+    let unmarked = |mut found: Found| fix(&mut found.skill, &SkillFix::SaveAsUtf8).map(|()| found);
+    preview(source, name, found.and_then(unmarked))
 }
 
 fn finding(severity: SkillSeverity, problem: SkillProblem) -> SkillDiagnostic {
@@ -69,13 +75,13 @@ pub fn at_path(path: &str) -> Result<Vec<SkillPreview>, Problem> {
     let path = full(path)?;
     let missing = match folder::inspect(&path) {
         Err(missing @ SkillProblem::SkillFileMissing { .. }) if path.is_dir() => missing,
-        found => return Ok(vec![preview(SkillSource::Path(text(&path)), "", Ok(found?))]),
+        found => return Ok(vec![offer(SkillSource::Path(text(&path)), "", Ok(found?))]),
     };
     let mut all = Vec::new();
     for skill in library::list(&[path], &SkillShelf::Own).skills {
         if let SkillKey::Folder(folder) = skill.key {
             let found = folder::inspect(Path::new(&folder));
-            all.push(preview(SkillSource::Path(folder), &skill.name, found));
+            all.push(offer(SkillSource::Path(folder), &skill.name, found));
         }
     }
     if all.is_empty() { Err(missing.into()) } else { Ok(all) }
@@ -143,7 +149,7 @@ pub fn in_repository(repository: &Repository, only: Option<&str>) -> Result<Vec<
             Found { skill, folder: None, losses: Vec::new() }
         });
         let source = SkillSource::Git { url: repository.url.clone(), folder: Some(folder.to_owned()) };
-        all.push(preview(source, &name(folder), found));
+        all.push(offer(source, &name(folder), found));
     }
     Ok(all)
 }

@@ -500,3 +500,22 @@ fn bad_settings_are_refused_and_credentials_go_only_where_they_were_meant_to() {
     client.run(ChannelCommand::Remove { name: "bot".into() });
     assert!(holders(&client.home(), fake.credentials()[0]).is_empty());
 }
+
+#[test]
+fn workflows_follow_a_channels_rename_and_the_channel_follows_its_agents() {
+    let (mut client, models, fake) = (Client::new(), echo(), FakeChannel::start("telegram"));
+    let replaces = Some(client.add("old", &models).id);
+    client.get::<ChannelStatus>(ChannelCommand::Save(Box::new(draft(&fake, ChannelKind::Telegram, "old/m"))));
+    let naming = |channel: &str| -> Box<workflow::Workflow> {
+        let nodes = [channel, "other"].map(|channel| json!({"id": "tell", "type": "send", "channel": channel}));
+        let triggers = json!([{"channel": channel, "enabled": true}]);
+        serde_json::from_value(json!({"name": "Flow", "nodes": nodes, "triggers": triggers})).unwrap()
+    };
+    let id = WorkflowId::generate();
+    client.get::<WorkflowSummary>(WorkflowCommand::Save { id, based_on: None, workflow: naming("bot") });
+    client.edit_channel(|settings| settings.name = "phone".into()).unwrap();
+    assert_eq!(client.get::<SavedWorkflow>(WorkflowCommand::Open { id, revision: None }).workflow, naming("phone"));
+
+    client.save(ConnectionDraft { replaces, ..crate::client::draft("new", &models) }).unwrap();
+    assert_eq!(client.get::<Vec<ChannelStatus>>(ChannelCommand::List)[0].settings.agent.as_str(), "new/m");
+}

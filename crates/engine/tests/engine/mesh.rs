@@ -185,3 +185,16 @@ fn an_open_circuit_keeps_a_council_away_but_not_a_person() {
     let details: NodeDetails = client.get(MeshCommand::Details { node: node(&mesh, "shaky").id.clone() });
     assert_eq!((details.calls, details.latency.len()), (11, 1));
 }
+
+#[test]
+fn assistants_and_workflows_are_linked_to_whom_they_name() {
+    let (mut client, models) = (Client::new(), server(FakeReply::text("yes")));
+    client.add("lab", &models);
+    let assistant = serde_json::from_value(json!({"name": "helper", "model": "lab/m", "fast_model": "lab/m"})).unwrap();
+    client.run(AssistantCommand::Save { assistant, replaces: None });
+    let nodes =
+        ["helper", "helper", "nobody", "Flow"].map(|agent| json!({"id": agent, "type": "agent", "agent": agent}));
+    let workflow = serde_json::from_value(json!({"name": "Flow", "nodes": nodes})).unwrap();
+    client.get::<WorkflowSummary>(WorkflowCommand::Save { id: WorkflowId::generate(), based_on: None, workflow });
+    assert_eq!(links(&client.get(MeshCommand::Show)), ["lab hosts m", "helper calls m", "Flow calls helper"]);
+}

@@ -98,3 +98,19 @@ fn a_link_spoils_only_its_own_skill_and_a_submodule_is_left_out() {
     assert_eq!(install(&mut client, &plain, false).unwrap().saved, skill("plain", "Two"));
     assert_eq!(client.refusal(AddRegistry { url: "ext::true".into() }), SkillProblem::SkillBadRepository.into());
 }
+
+#[test]
+fn a_byte_order_mark_is_not_installed_and_is_no_reason_to_update() {
+    const PLAIN: &str = "---\nname: logs\ndescription: Reads logs\n---\nRead\n";
+    let mut client = Client::new();
+    let folder = beside(&client, "marked");
+    fs::create_dir_all(folder.join("logs")).unwrap();
+    fs::write(folder.join("logs/SKILL.md"), format!("\u{feff}{PLAIN}")).unwrap();
+    commit(&folder);
+    let from_folder = SkillInstallCommand::Preview { source: SkillSource::Path(text(&folder)) };
+    for offered in [client.get(from_folder), offers(&mut client, &folder)] {
+        let SkillKey::Folder(path) = install(&mut client, &offered[0], true).unwrap().key else { panic!("no folder") };
+        assert_eq!(fs::read_to_string(Path::new(&path).join(Skill::MAIN)).unwrap(), PLAIN);
+        assert!(client.get::<Vec<SkillUpdate>>(FindUpdates).is_empty());
+    }
+}

@@ -72,6 +72,23 @@ impl Workflow {
             _ => None,
         })
     }
+
+    /// Shows `visit` each agent that its own nodes name, and keeps what it makes of the name.
+    pub fn visit_agents(&mut self, visit: &mut dyn FnMut(&mut AgentName)) {
+        for node in &mut self.nodes {
+            match &mut node.action {
+                Action::Agent(task) => {
+                    let mut agent = AgentName::from(task.agent.as_str());
+                    visit(&mut agent);
+                    task.agent = agent.to_string();
+                }
+                Action::Compare(compare) => {
+                    compare.agents.iter_mut().chain(compare.method.agents_mut()).for_each(&mut *visit);
+                }
+                _ => {}
+            }
+        }
+    }
 }
 
 /// The workflows that another may call, by the names that it calls them.

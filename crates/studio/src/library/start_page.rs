@@ -1,13 +1,17 @@
 //! Where a workflow begins: blank, from a file or a server, or from a template.
 
 use egui::Ui;
-use plenum_protocol::workflow::Workflow;
+use plenum_protocol::{
+    MAX_COLUMNS,
+    workflow::{self, Workflow},
+};
 use plenum_widgets::icons;
 use plenum_workflow::Starter;
 
 use crate::{
     Studio,
     action::Action,
+    downloads::is_missing,
     panels::start_page::{Description, StartPage},
     shared::Shared,
 };
@@ -79,6 +83,29 @@ pub fn show(ui: &mut Ui, shared: &mut Shared) {
     }
 }
 
+/// Puts models that can answer now in the place of the built-in ones that would have to be downloaded.
+fn use_own_models(shared: &Shared, workflow: &mut Workflow) {
+    let mut named = Vec::new();
+    workflow.visit_agents(&mut |agent| named.extend((!named.contains(agent)).then(|| agent.clone())));
+    let own = shared.mirror.suggest_agents(MAX_COLUMNS).into_iter();
+    let own = own.filter(|agent| agent.model().is_some() && !named.contains(agent) && !is_missing(shared, agent));
+    for (missing, model) in named.iter().filter(|agent| is_missing(shared, agent)).zip(own) {
+        for node in &mut workflow.nodes {
+            // These suit a tiny model. One that reasons may refuse the first, and would spend the second on thinking.
+            if let workflow::Action::Agent(task) = &mut node.action
+                && task.agent == missing.as_str()
+            {
+                (task.temperature, task.max_tokens) = (None, None);
+            }
+        }
+        workflow.visit_agents(&mut |agent| {
+            if agent == missing {
+                agent.clone_from(&model);
+            }
+        });
+    }
+}
+
 impl Studio {
     fn start_from(&mut self, starter: Starter) {
         let (_, name, description) = describe(starter);
@@ -88,6 +115,7 @@ impl Studio {
                 for node in &mut workflow.nodes {
                     title_of(&node.id).into_iter().for_each(|title| node.label = title);
                 }
+                use_own_models(&self.shared, &mut workflow);
                 self.create_workflow(Workflow { name, description, ..workflow });
             }
             Err(problem) => self.shared.report(&problem.into()),

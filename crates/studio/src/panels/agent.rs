@@ -2,10 +2,10 @@
 
 mod card;
 
-use egui::{Align, Layout, Ui, vec2};
-use plenum_protocol::{AgentName, Connection, ConnectionId, Health, Kind, RunKind};
+use egui::{Align, Layout, Popup, Ui, vec2};
+use plenum_protocol::{AgentName, Connection, ConnectionId, Health, Kind, NodeId, RunKind};
 use plenum_widgets::{
-    controls::{Button, Mark, Type, banner, chip, line, mark, region, sides, text},
+    controls::{Button, Mark, Type, banner, chip, line, mark, menu, region, sides, text},
     icons,
     theme::{Palette, height, space},
 };
@@ -97,6 +97,13 @@ fn heading_ui(ui: &mut Ui, shared: &mut Shared, connection: &Connection) {
         }
         if Button::icon_only(icons::HEARTBEAT, &named(t!("check-now"))).clicked(ui) {
             connections::check(shared, connection);
+        }
+        if Button::icon_only(icons::GRAPH, &t!("agent-in-mesh")).clicked(ui) {
+            super::mesh::reveal(shared, NodeId::connection(connection.id));
+        }
+        if connection.kind == Kind::Hercules {
+            let button = Button::icon_only(icons::PUZZLE_PIECE, &named(t!("explorer-skills"))).show(ui);
+            menu(Popup::menu(&button), |ui| crate::skills::on_agent_ui(ui, shared, connection.id));
         }
     });
     mark(title, Mark::Avatar(shared.avatar(&agent)));

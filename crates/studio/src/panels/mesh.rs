@@ -13,7 +13,7 @@ mod router;
 mod words;
 
 use egui::{Align, Layout, Rect, Ui};
-use plenum_protocol::{Mesh, MeshCommand, MeshEvent, Problem};
+use plenum_protocol::{Mesh, MeshCommand, MeshEvent, NodeId, Problem};
 use plenum_widgets::{
     controls::{Button, region},
     icons,
@@ -21,11 +21,12 @@ use plenum_widgets::{
 };
 
 use self::{details::Details, drawer::Drawer, explorer::Explorer};
-use super::{loading_page, notice_page, retry_page};
+use super::{Tab, loading_page, notice_page, retry_page};
 use crate::{action::Action, shared::Shared};
 
 const DETAILS_WIDTH: f32 = 320.0;
-/// Narrower than this, the details go under the graph, and only while something is selected.
+const NARROW_DETAILS_WIDTH: f32 = 280.0;
+/// Narrower than this, the details are there only while something is selected.
 const ROOMY_WIDTH: f32 = 800.0;
 
 #[derive(Default)]
@@ -46,6 +47,13 @@ pub struct MeshPanel {
     explorer: Explorer,
     details: Details,
     drawer: Drawer,
+}
+
+pub fn reveal(shared: &mut Shared, node: NodeId) {
+    shared.later(|studio, _| {
+        studio.panels.mesh.explorer.reveal(node);
+        studio.open(Tab::Mesh);
+    });
 }
 
 impl MeshPanel {
@@ -117,11 +125,13 @@ impl MeshPanel {
 
     fn parts_ui(&mut self, ui: &mut Ui, shared: &mut Shared) {
         let (whole, divider) = (ui.max_rect(), Palette::of(ui).divider());
-        let (main, side) = if whole.width() >= ROOMY_WIDTH {
-            let (main, side) = whole.split_left_right_at_x(whole.right() - DETAILS_WIDTH);
+        let (is_roomy, has_details) = (whole.width() >= ROOMY_WIDTH, self.explorer.selected().is_some());
+        let (main, side) = if is_roomy || has_details && super::is_low(whole) {
+            let width = if is_roomy { DETAILS_WIDTH } else { NARROW_DETAILS_WIDTH };
+            let (main, side) = whole.split_left_right_at_x(whole.right() - width);
             ui.painter().vline(side.left() + 0.5, side.y_range(), divider);
             (main, Some(side))
-        } else if self.explorer.selected().is_some() {
+        } else if has_details {
             let (main, side) = whole.split_top_bottom_at_y(whole.center().y.round());
             ui.painter().hline(side.x_range(), side.top() + 0.5, divider);
             (main, Some(side))

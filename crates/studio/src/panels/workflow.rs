@@ -17,7 +17,7 @@ pub mod words;
 use egui::{Align, Frame, Layout, Margin, Panel, Ui};
 use plenum_protocol::{SavedWorkflow, WorkflowEvent};
 use plenum_widgets::{
-    controls::region,
+    controls::{region, sides},
     theme::{Palette, space},
 };
 
@@ -39,6 +39,7 @@ const TIMELINE_HEIGHT: f32 = 220.0;
 const LEAST_CANVAS_WIDTH: f32 = 480.0;
 /// Narrower than this, the inspector goes under the canvas.
 const ROOMY_WIDTH: f32 = 700.0;
+const WIDE_WIDTH: f32 = 960.0;
 
 pub struct WorkflowPanel {
     pub document: Document,
@@ -70,12 +71,15 @@ impl WorkflowPanel {
         let below = |name: &str, size: f32| {
             Panel::bottom(id.with(name)).resizable(true).default_size(size).size_range(80.0..=whole.height() * 0.45)
         };
+        // Beside a narrow canvas there would be no room for the bar's controls.
+        let is_bar_across = whole.width() < WIDE_WIDTH;
+        is_bar_across.then(|| self.bar_ui(ui, shared, plate));
         if self.document.mode() == Mode::Run {
             below("timeline", TIMELINE_HEIGHT.min(whole.height() * 0.28))
                 .frame(plate)
                 .show(ui, |ui| self.timeline_ui(&mut filling(ui)));
         }
-        let inspector = if whole.width() >= ROOMY_WIDTH {
+        let inspector = if whole.width() >= ROOMY_WIDTH || super::is_low(whole) {
             let panel = Panel::right(id.with("inspector")).resizable(true).default_size(INSPECTOR_WIDTH);
             // In a small window the canvas comes first.
             panel.size_range(260.0..=(whole.width() - LEAST_CANVAS_WIDTH).clamp(260.0, whole.width() / 2.0))
@@ -83,10 +87,7 @@ impl WorkflowPanel {
             below("inspector below", whole.height() * 0.4)
         };
         inspector.frame(plate).show(ui, |ui| self.inspector_ui(&mut filling(ui), shared));
-        let bar = Panel::top(id.with("bar")).resizable(false).exact_size(BAR_HEIGHT);
-        bar.frame(plate.inner_margin(Margin::symmetric(space::M as i8, 0))).show(ui, |ui| {
-            self.bar_ui(&mut region(ui, ui.max_rect(), Layout::left_to_right(Align::Center)), shared);
-        });
+        (!is_bar_across).then(|| self.bar_ui(ui, shared, plate));
         if self.autosave.is_refused() {
             let panel = Panel::top(id.with("refusal")).resizable(false).frame(plate.inner_margin(space::S));
             panel.show(ui, |ui| self.autosave.refusal_ui(ui, shared, self.document.id));
@@ -100,10 +101,14 @@ impl WorkflowPanel {
     }
 
     /// One row. The tools for editing float on the canvas.
-    fn bar_ui(&mut self, ui: &mut Ui, shared: &mut Shared) {
-        let menu_ui = |ui: &mut Ui| crate::library::bar_menu_ui(ui, shared, self.document.id);
-        let rest = &mut plenum_widgets::controls::sides(ui, BAR_HEIGHT, menu_ui);
-        self.run_bar_ui(rest, shared);
+    fn bar_ui(&mut self, ui: &mut Ui, shared: &mut Shared, plate: Frame) {
+        let id = self.document.id;
+        let bar = Panel::top(egui::Id::new((id, "bar"))).resizable(false).exact_size(BAR_HEIGHT);
+        bar.frame(plate.inner_margin(Margin::symmetric(space::M as i8, 0))).show(ui, |ui| {
+            let ui = &mut region(ui, ui.max_rect(), Layout::left_to_right(Align::Center));
+            let rest = &mut sides(ui, BAR_HEIGHT, |ui| crate::library::bar_menu_ui(ui, shared, id));
+            self.run_bar_ui(rest, shared);
+        });
     }
 
     fn inspector_ui(&mut self, ui: &mut Ui, shared: &mut Shared) {

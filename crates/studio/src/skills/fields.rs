@@ -72,6 +72,7 @@ pub fn shelf_ui(ui: &mut Ui, shared: &Shared, shelf: &mut SkillShelf) {
     }
 }
 
+#[derive(Default)]
 pub struct AgentField {
     pub agent: Option<AgentName>,
     search: String,
@@ -88,7 +89,11 @@ impl AgentField {
     }
 
     pub fn show(&mut self, ui: &mut Ui, shared: &mut Shared) {
-        let (name, nobody) = (t!("skills-agent"), t!("no-agents"));
+        self.show_as(ui, shared, t!("skills-agent"));
+    }
+
+    pub fn show_as(&mut self, ui: &mut Ui, shared: &mut Shared, name: String) {
+        let nobody = t!("no-agents");
         let current = self.agent.as_ref().map_or(nobody.as_str(), |agent| format::head(agent.as_str(), 60));
         let button = Button::outlined(current).choosing(&name);
         let button = labelled(ui, &name, |ui| button.show(ui));

@@ -88,7 +88,7 @@ pub fn skill_ui(ui: &mut Ui, shared: &mut Shared, skill: &SkillSummary, selected
         _ => skill.description.clone(),
     };
     let sign = Mark::Icon(icons::PUZZLE_PIECE, if selected { palette.accent } else { palette.text_muted });
-    let face = Face { sign, name: &skill.name, detail: &detail, badge, selected };
+    let face = Face { sign, name: skill.title.as_ref().unwrap_or(&skill.name), detail: &detail, badge, selected };
     let response = face.show(ui, Id::new(("skill row", &skill.key)));
     let response = response.on_hover_ui(|ui| drop(text(ui, Type::Body, format::head(&detail, 1024))));
     if response.clicked() {

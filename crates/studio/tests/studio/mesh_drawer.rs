@@ -46,3 +46,12 @@ fn a_fact_that_is_refused_stays_in_its_field() {
     window.until("it was sent", |_| !atlas.requests_to("POST", "/api/mesh/shared-memory").is_empty());
     assert_eq!(window.settle().value("A fact to share"), "Kept");
 }
+
+#[test]
+fn a_ranking_leads_to_a_chat_that_holds_the_need() {
+    let atlas = FakeHercules::start().with_samples().with_open_mesh();
+    let mut window = with_agents(&[("atlas", &atlas)]);
+    window.sees("courier · Reported peer").fill("What needs doing?", "refund an invoice").key(Key::Enter);
+    window.sees("Ask atlas").click("Ask atlas").sees("Chat with");
+    assert!(window.nodes().any(|node| node.value().as_deref() == Some("refund an invoice")));
+}

@@ -102,3 +102,21 @@ fn an_agent_registers_a_peer_cleans_up_and_has_a_page() {
     open_menu(&mut window, ATLAS).click("Open the agent’s page");
     assert!(window.titles().contains(&"atlas".to_owned()));
 }
+
+#[test]
+fn the_mesh_an_agents_page_and_its_skills_lead_to_each_other() {
+    let atlas = FakeHercules::start().with_samples();
+    let mut window = with_agents(&[("atlas", &atlas)]);
+    window.sees("atlas · Hercules agent").fill("Search by name or capability", "atlas").key(Key::Enter);
+    window.click("Open the agent’s page").click("Mesh").shortcut(Key::W).click("Show in the mesh");
+    window.sees("Open the agent’s page").click("Open the agent’s page").click("Skills: atlas");
+    window.sees("Refund").click("Refund").sees("Push to atlas");
+}
+
+#[test]
+fn a_workflows_node_leads_to_its_designer() {
+    let mut window = with_agents(&[]);
+    window.click("Workflows").click("Use: Digest a text").sees("Not run yet").click("Mesh").sees("Digest a text · ");
+    window.fill("Search by name or capability", "digest").key(Key::Enter).sees("Calls ant");
+    window.click("Open the workflow").sees("Most steps in a run");
+}

@@ -83,8 +83,9 @@ fn the_list_follows_the_disk_says_what_is_unreadable_and_is_searched() {
 fn a_skill_is_made_from_a_template_copied_and_removed() {
     let mut window = library();
     window.click("Use: Review a change").assert_named().key(Key::Enter).sees("Give the skill a name");
-    window.fill("Name", "pirate").key(Key::Enter).sees("is already there").write("Check it").key(Key::Enter);
+    window.write("pirate").key(Key::Enter).sees("is already there").write("Check it").key(Key::Enter);
     assert!(draft_of(&window, "check-it").files.contains_key("references/checklist.md"));
+    window.sees("Reviews a change").control("Check it").focus();
     window.command("duplicate skill").key(Key::Enter).sees("check-it-2");
     window.control("check-it-2").focus();
     window.command("remove skill").click("Remove").sees("Undo");
@@ -228,4 +229,16 @@ fn judges_are_told_what_a_good_answer_holds() {
         |window: &Window| window.world.models.requests().iter().any(|it| last_prompt(it).contains("A parrot"));
     assert!(!was_told(&window));
     window.click("Judge…").click("Start judging").until("a judge has the note", was_told);
+}
+
+#[test]
+fn the_form_names_who_tests_a_skill_and_leads_to_the_assistants_that_may_load_it() {
+    let mut window = edited();
+    assert_eq!(window.sees("Give it to an assistant").value("Test it with"), "fake/ant");
+    for (name, skills) in [("sailor", ["pirate"]), ("clerk", ["other"])] {
+        let assistant = serde_json::from_value(json!({"name": name, "model": "fake/ant", "skills": skills})).unwrap();
+        call(&window.engine, plenum_protocol::AssistantCommand::Save { assistant, replaces: None });
+    }
+    assert!(!window.sees("sailor").settle().assert_named().shows("clerk"));
+    assert_eq!(window.click("sailor").sees("Audit log").value("Name"), "sailor");
 }

@@ -163,3 +163,20 @@ fn the_first_input_has_the_keyboard_wherever_that_was() {
     window.key(Key::F5).sees("Start the run").key(Key::Escape).click("Search workflows");
     window.key(Key::F5).sees("Start the run").key(Key::Enter).sees("2 of 2 done");
 }
+
+#[test]
+fn a_run_says_what_it_would_download_before_it_does() {
+    let step = json!({"id": "draft", "type": "agent", "agent": "local/smollm2-135m", "prompt": "hi"});
+    let mut window = designing(json!([]), &[step]);
+    window.click(RUN).sees("first downloads smollm2-135m (");
+    assert!(window.held_pulls.try_recv().is_err());
+    assert!(window.click("Start the run").held_pulls.try_recv().is_ok());
+}
+
+#[test]
+fn a_template_runs_on_connected_models_with_no_download() {
+    let mut window = World::connected().open(Opening::Workflows);
+    window.click("Use: Get a second opinion").sees("Not run yet").click(RUN).sees("Start the run");
+    window.click("Start the run").sees("3 of 3 done");
+    assert!(window.held_pulls.try_recv().is_err());
+}

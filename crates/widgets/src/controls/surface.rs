@@ -146,11 +146,28 @@ pub fn dialog<State>(
     show_dialog(ctx, title, width, Box::new(body), Box::new(buttons))
 }
 
+/// Enter takes the keyboard from a field. If its dialog is still there, as after a refusal, the field gets it back.
+fn keep_keyboard_through_enter(ctx: &Context, dialog: Id) {
+    let (focused, frame) = (ctx.memory(|memory| memory.focused()), ctx.cumulative_frame_nr());
+    match focused {
+        Some(field) if ctx.input(|input| input.key_pressed(egui::Key::Enter)) => {
+            ctx.data_mut(|data| _ = data.insert_temp(dialog, (field, frame + 1)));
+        }
+        None if let Some((field, due)) = ctx.data(|data| data.get_temp::<(Id, u64)>(dialog))
+            && due == frame =>
+        {
+            ctx.memory_mut(|memory| memory.request_focus(field));
+        }
+        _ => {}
+    }
+}
+
 fn show_dialog(ctx: &Context, title: &str, width: f32, body: Contents, buttons: Contents) -> bool {
     let room = ctx.content_rect().size();
     let had_popup = Popup::is_any_open(ctx);
     let id = Id::new(("dialog", title));
     let size_before = ctx.memory(|memory| memory.area_rect(id)).map(|rect| rect.size());
+    keep_keyboard_through_enter(ctx, id);
     let modal = Modal::new(id).frame(floating(ctx).inner_margin(Margin::same(space::XL as i8)));
     modal.show(ctx, |ui| {
         ui.set_width(width.min(room.x - 4.0 * space::XL));

@@ -135,6 +135,7 @@ fn summary(connection: ConnectionId, HeldSkill { skill, standing }: HeldSkill) -
 
 fn bare_summary(connection: ConnectionId, id: String, name: String, description: String) -> SkillSummary {
     SkillSummary {
+        title: None,
         name: if name.is_empty() { id.clone() } else { name },
         key: SkillKey::Agent { connection, id },
         shelf: SkillShelf::Agent(connection),

@@ -301,6 +301,8 @@ fn links_ui(ui: &mut Ui, shared: &mut Shared, explorer: &Explorer, node: &Node, 
     }
     section_ui(ui, t!("explorer-links"), links.len().to_string());
     ui.spacing_mut().item_spacing.y = 0.0;
+    let times = |count| if count == 0 { String::new() } else { format!("×{count}") };
+    let mut said = String::new();
     for edge in links.iter().take(MOST_LISTED) {
         let is_outward = edge.from == node.id;
         let Some(other) = explorer.node(if is_outward { &edge.to } else { &edge.from }) else { continue };
@@ -309,13 +311,16 @@ fn links_ui(ui: &mut Ui, shared: &mut Shared, explorer: &Explorer, node: &Node, 
             (Relation::Hosts, false) => (t!("explorer-hosted-by"), String::new()),
             (Relation::Lists { trust, .. }, true) => (t!("explorer-lists"), trust.clone()),
             (Relation::Lists { trust, .. }, false) => (t!("explorer-listed-by"), trust.clone()),
-            (Relation::Calls { count }, true) => (t!("explorer-calls"), format!("×{count}")),
-            (Relation::Calls { count }, false) => (t!("explorer-called-by"), format!("×{count}")),
+            (Relation::Calls { count }, true) => (t!("explorer-calls"), times(*count)),
+            (Relation::Calls { count }, false) => (t!("explorer-called-by"), times(*count)),
         };
         let (_, rect) = ui.allocate_space(vec2(ui.available_width(), height::ROW));
         let (left, right) = rect.split_left_right_at_x(rect.left() + LABEL_WIDTH - space::S);
         let name = format!("{relation} {}", other.name);
-        line(&mut region(ui, left, Layout::left_to_right(Align::Center)), Type::Faint, relation);
+        if relation != said {
+            said.clone_from(&relation);
+            line(&mut region(ui, left, Layout::left_to_right(Align::Center)), Type::Faint, relation);
+        }
         let row = Row::new(&other.name).leading(words::sign(shared, Palette::of(ui), other)).detail(&detail);
         let response = row.show(&mut region(ui, right, Layout::top_down(Align::Min)));
         ui.ctx().accesskit_node_builder(response.id, |own| own.set_label(name));

@@ -37,6 +37,8 @@ pub struct Explorer {
     /// The nodes that pass the filter, in the mesh's order.
     pub passing: Vec<usize>,
     pub wants_search_focus: bool,
+    /// It is selected once the mesh has come.
+    awaited: Option<NodeId>,
     indices: HashMap<NodeId, usize>,
     graph: Graph,
     applied_filter: Option<Filter>,
@@ -57,6 +59,14 @@ impl Explorer {
         self.indices = mesh.nodes.iter().enumerate().map(|(index, node)| (node.id.clone(), index)).collect();
         self.mesh = mesh;
         self.fill_graph(shared);
+        self.awaited.take().iter().for_each(|id| self.select(Some(id)));
+    }
+
+    /// Selects it, whatever was being searched for.
+    pub fn reveal(&mut self, id: NodeId) {
+        self.filter = Filter::default();
+        self.select(Some(&id));
+        self.awaited = self.mesh.nodes.is_empty().then_some(id);
     }
 
     pub fn node(&self, id: &NodeId) -> Option<&Node> {

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use egui::{Id, Ui};
 use plenum_protocol::{
     Affected, AgentName, Circuit, Connection, Edge, Kind, Mesh, MeshCommand, Node, NodeDetails, NodeId, NodeKind,
-    Relation, RunKind,
+    Relation, RunKind, WorkflowId,
 };
 use plenum_widgets::{
     controls::{Row, divider, menu_item, submenu},
@@ -24,6 +24,8 @@ pub enum Offer {
     /// Only fills the form in: the address is another program's, and the user sees it before it is contacted.
     Connect(String),
     Page(Box<Connection>),
+    Workflow(WorkflowId),
+    Assistant(String),
     Ping(NodeId),
     ResetCircuit(String),
     CleanUp(String),
@@ -36,11 +38,14 @@ impl Offer {
     pub fn all(shared: &Shared, node: &Node) -> Vec<Self> {
         let own = own_connection(shared, node);
         let editable = own.filter(|connection| is_editable(connection)).cloned().map(Box::new);
+        let mut workflows = shared.mirror.library.workflows.iter().filter(|_| node.kind == NodeKind::Workflow);
         let offers = [
             node.agent.clone().map(Self::Chat),
             node.agent.clone().map(Self::Compare),
             node.address.clone().filter(|_| node.kind == NodeKind::Peer).map(Self::Connect),
             editable.clone().filter(|_| node.kind == NodeKind::Agent).map(Self::Page),
+            workflows.find(|saved| saved.name == node.name).map(|saved| Self::Workflow(saved.id)),
+            (node.kind == NodeKind::Assistant).then(|| Self::Assistant(node.name.clone())),
             node.connection.as_ref().map(|_| Self::Ping(node.id.clone())),
             node.connection.clone().filter(|_| node.circuit != Circuit::Closed).map(Self::ResetCircuit),
             keeps_peers(node).then(|| Self::CleanUp(node.name.clone())),
@@ -56,6 +61,8 @@ impl Offer {
             Self::Compare(_) => (icons::COLUMNS, t!("explorer-add-to-comparison")),
             Self::Connect(_) => (icons::LINK, t!("explorer-connect")),
             Self::Page(_) => (icons::ROBOT, t!("explorer-page")),
+            Self::Workflow(_) => (icons::FLOW_ARROW, t!("flow-open-workflow")),
+            Self::Assistant(_) => (icons::SPARKLE, t!("explorer-open-assistant")),
             Self::Ping(_) => (icons::PULSE, t!("explorer-ping")),
             Self::ResetCircuit(_) => (icons::ARROW_COUNTER_CLOCKWISE, t!("explorer-reset-circuit")),
             Self::CleanUp(_) => (icons::BROOM, t!("explorer-clean-up")),
@@ -74,6 +81,8 @@ impl Offer {
             }),
             Self::Connect(address) => shared.open_dialog(ConnectionForm::at(address)),
             Self::Page(connection) => agent::open(shared, &connection),
+            Self::Workflow(id) => shared.later(move |studio, _| studio.open_workflow(id)),
+            Self::Assistant(name) => shared.later(|studio, _| studio.edit_assistant(Some(name))),
             Self::Ping(node) => shared.link.load(MeshCommand::Ping { node }, |studio, details: NodeDetails| {
                 match &details.problem {
                     Some(problem) => studio.shared.report(problem),

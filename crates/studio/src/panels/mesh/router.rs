@@ -1,7 +1,7 @@
 //! Who could do something, the best first, and why.
 
 use egui::{Align, Color32, Layout, Rect, Ui, vec2};
-use plenum_protocol::{MeshCommand, Prefer, Problem, Ranking, RouteCandidate};
+use plenum_protocol::{MeshCommand, Prefer, Problem, Ranking, RouteCandidate, RunKind};
 use plenum_widgets::{
     controls::{Button, Field, Mark, Type, dropdown, icon_text, line, region, sides, text},
     icons,
@@ -17,6 +17,7 @@ use crate::{
     shared::Shared,
 };
 
+const WORDY_WIDTH: f32 = 600.0;
 const PLACE_WIDTH: f32 = 18.0;
 const NAME_WIDTH: f32 = 140.0;
 const SCORE_WIDTH: f32 = 96.0;
@@ -28,7 +29,7 @@ const UNKNOWN: &str = "–";
 #[derive(Default)]
 pub struct RouterView {
     need: String,
-    /// The need that is being ranked. The field may have changed since.
+    /// The need that was last ranked. The field may have changed since.
     asked: String,
     prefer: Prefer,
     pending: Pending<Ranking>,
@@ -47,7 +48,7 @@ impl RouterView {
     pub fn show(&mut self, ui: &mut Ui, shared: &mut Shared, explorer: &mut Explorer) {
         if let Some(ranking) = self.pending.take() {
             if let Ok(ranking) = &ranking {
-                recent::remember(shared, std::mem::take(&mut self.asked), self.prefer, ranking);
+                recent::remember(shared, self.asked.clone(), self.prefer, ranking);
             }
             (self.ranking, self.cursor) = (Some(ranking), Cursor::default());
         }
@@ -74,6 +75,7 @@ impl RouterView {
         let mut asks = dropdown(ui, &t!("mesh-preference"), &mut self.prefer, &preferences) || edit.submitted;
         let has_need = !self.need.trim().is_empty();
         asks |= Button::outlined(&t!("mesh-rank")).enabled(has_need).clicked(ui);
+        self.hand_over_ui(ui, shared, rect.width() >= WORDY_WIDTH);
         let taken = (ui.min_rect().right() - field_end).round();
         if (std::mem::replace(&mut self.controls_width, taken) - taken).abs() > 1.0 {
             ui.request_repaint();
@@ -81,6 +83,25 @@ impl RouterView {
         if asks && has_need {
             self.ask(shared, self.need.clone(), self.prefer);
             ui.request_repaint();
+        }
+    }
+
+    /// Opens a chat with the marked candidate, with the need in its composer.
+    fn hand_over_ui(&self, ui: &mut Ui, shared: &mut Shared, is_wordy: bool) {
+        let Some(Ok(ranking)) = &self.ranking else { return };
+        let agent = ranking.candidates.get(self.cursor.index).and_then(|marked| marked.agent.clone());
+        let label = t!("mesh-ask");
+        let name = agent.as_ref().map_or_else(|| label.clone(), |agent| t!("mesh-ask-agent", name = agent.as_str()));
+        let button =
+            if is_wordy { Button::primary(&label).named(&name) } else { Button::icon_only(icons::CHAT_CIRCLE, &name) };
+        if button.icon(icons::CHAT_CIRCLE).enabled(agent.is_some()).clicked(ui) {
+            let need = self.asked.clone();
+            shared.later(move |studio, ctx| {
+                studio.new_conversation(RunKind::Chat, Vec::from_iter(agent));
+                if let Some(talk) = studio.dock.current().and_then(|tab| studio.panels.talk(&mut studio.shared, tab)) {
+                    talk.add_to_draft(ctx, &mut studio.shared, &need);
+                }
+            });
         }
     }
 
@@ -124,7 +145,7 @@ fn table_ui(ui: &mut Ui, shared: &mut Shared, explorer: &mut Explorer, ranking: 
     line(why, Type::Section, t!("mesh-why"));
 
     let list =
-        List { name: &t!("mesh-candidates"), count: candidates.len(), row_height: height::ROW, is_selection: false };
+        List { name: &t!("mesh-candidates"), count: candidates.len(), row_height: height::ROW, is_selection: true };
     let chosen = cursor.show(ui, &list, |ui, index| {
         let candidate = &candidates[index];
         let sign = explorer.node(&candidate.node).map(|node| words::sign(shared, palette, node));

@@ -41,6 +41,7 @@ const DIAGNOSTICS_WIDTH: f32 = 320.0;
 const ROOMY_WIDTH: f32 = 820.0;
 /// The lower pane leaves this much to the views, where there is room.
 const VIEW_HEIGHT: f32 = 240.0;
+const TALL_HEIGHT: f32 = 540.0;
 const BAR_HEIGHT: f32 = height::TAB + 1.0;
 
 #[derive(Clone, Copy, Default, PartialEq, VariantArray)]
@@ -84,6 +85,8 @@ pub struct Editing {
     diagnostics: Diagnostics,
     pane: Pane,
     is_folded: bool,
+    /// Until then the lower pane folds by itself where there is little room.
+    is_fold_chosen: bool,
     /// In a form that the comparing thread can share.
     saved: Option<(SkillStamp, Arc<Skill>)>,
     changes: Changes,
@@ -94,6 +97,9 @@ impl Editing {
     pub fn show(&mut self, ui: &mut Ui, shared: &mut Shared, document: &mut Document) {
         let (whole, id) = (ui.available_rect_before_wrap(), egui::Id::new(document.tab));
         let is_roomy = whole.width() >= ROOMY_WIDTH;
+        if !self.is_fold_chosen {
+            self.is_folded = whole.height() < TALL_HEIGHT;
+        }
         if is_roomy && self.pane == Pane::Diagnostics {
             self.pane = Pane::Changes;
         }
@@ -121,7 +127,9 @@ impl Editing {
                 self.diagnostics_ui(ui, shared, document);
             });
         }
-        ui.scope_builder(egui::UiBuilder::new().id(id.with("view")), |ui| self.view_ui(&mut filling(ui), document));
+        ui.scope_builder(egui::UiBuilder::new().id(id.with("view")), |ui| {
+            self.view_ui(&mut filling(ui), shared, document)
+        });
         self.diagnostics.follow(ui.ctx(), document);
     }
 
@@ -148,10 +156,10 @@ impl Editing {
         }
     }
 
-    fn view_ui(&mut self, ui: &mut Ui, document: &mut Document) {
+    fn view_ui(&mut self, ui: &mut Ui, shared: &mut Shared, document: &mut Document) {
         let (view, skill) = (self.view, document.draft());
         let (text_view, path, text, hint) = match view {
-            View::Form => return self.form.show(ui, document),
+            View::Form => return self.form.show(ui, shared, document),
             View::Files => return self.files.show(ui, document, &self.diagnostics),
             View::Prompt => {
                 let body = plenum_skills::Document::read(skill.main()).body;
@@ -233,7 +241,9 @@ impl Editing {
                 true => (icons::CARET_UP, t!("skill-editor-unfold")),
                 false => (icons::CARET_DOWN, t!("skill-editor-fold")),
             };
-            self.is_folded ^= Button::icon_only(icon, &name).clicked(ui);
+            if Button::icon_only(icon, &name).clicked(ui) {
+                (self.is_folded, self.is_fold_chosen) = (!self.is_folded, true);
+            }
         });
         let diagnostics = format!("{}  {}", t!("skill-editor-diagnostics"), self.diagnostics.count());
         let panes = [
@@ -244,7 +254,7 @@ impl Editing {
             panes.into_iter().chain((!is_roomy).then_some((Pane::Diagnostics, icons::WARNING, diagnostics)))
         {
             if tab_ui(bar, Button::plain(&label).icon(icon), self.pane == pane && !self.is_folded).clicked() {
-                (self.pane, self.is_folded) = (pane, false);
+                (self.pane, self.is_folded, self.is_fold_chosen) = (pane, false, true);
             }
         }
     }

@@ -139,7 +139,11 @@ fn node_ui(ui: &mut Ui, shared: &mut Shared, node: &Node, step: Option<&StepRepo
         Action::Agent(_) | Action::Compare(_) | Action::Ask(_) | Action::Http(_) | Action::Command(_) | Action::Send(_)
     );
     let told = step.input.as_deref().filter(|_| is_task).map(gist);
-    values_ui(ui, told.as_ref().or(step.input.as_deref()), step.output.as_deref());
+    let (is_answer, output) = (matches!(node.action, Action::Agent(_) | Action::Compare(_)), step.output.as_deref());
+    // An answer is read as text, and comes before the figures that go with it.
+    let answer = output.and_then(|output| output.get("text")).filter(|text| is_answer && **text != "");
+    values_ui(ui, told.as_ref().or(step.input.as_deref()), answer.or(output));
+    answer.and(output).into_iter().for_each(|output| value_ui(ui, &t!("flow-all-fields"), output));
 }
 
 /// A task without what is unset, or is said above it. A lone text stands by itself.

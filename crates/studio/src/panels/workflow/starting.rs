@@ -6,8 +6,9 @@ use plenum_protocol::{
     workflow::{Action, Severity, Stage},
 };
 use plenum_widgets::{
-    controls::{Button, dialog},
+    controls::{Button, banner, dialog},
     icons,
+    theme::Palette,
 };
 use serde_json::{Map, Value};
 
@@ -16,7 +17,7 @@ use crate::{
     Studio,
     controls::labelled_switch,
     dialogs::{Dialog, Flow},
-    downloads, i18n,
+    downloads, format, i18n,
     library::Review,
     panels::form::FieldsForm,
     shared::Shared,
@@ -80,23 +81,38 @@ impl WorkflowPanel {
         }
         let declared = plenum_workflow::declared_inputs(workflow);
         let pins = workflow.nodes.iter().filter(|node| node.pinned.is_some()).count();
+        let agents = downloads::named_by(&review);
         let form = StartForm {
             id,
             inputs: FieldsForm::new(&fields),
             untyped: fields.iter().filter(|_| declared.is_empty()).cloned().collect(),
             pins: if part == WorkflowPart::Whole { pins } else { 0 },
             use_pins: true,
-            agents: downloads::named_by(&review),
+            download: download_notice(shared, &agents),
+            agents,
             part,
             has_fields: !fields.is_empty(),
             is_fresh: true,
         };
-        if fields.is_empty() && form.pins == 0 {
+        if fields.is_empty() && form.pins == 0 && form.download.is_none() {
             form.launch(shared, Map::new());
         } else {
             shared.open_dialog(form);
         }
     }
+}
+
+/// Names the built-in models that a run would fetch first, each with its size where that is known.
+fn download_notice(shared: &Shared, agents: &[AgentName]) -> Option<String> {
+    let describe = |agent: &AgentName| {
+        let model = shared.mirror.downloads.models.iter().find(|model| model.agent() == *agent);
+        match model.and_then(|model| model.download_bytes) {
+            Some(bytes) => format!("{} ({})", format::agent_title(agent), format::bytes(bytes)),
+            None => format::agent_title(agent).to_owned(),
+        }
+    };
+    let missing = Vec::from_iter(agents.iter().filter(|agent| downloads::is_missing(shared, agent)).map(describe));
+    (!missing.is_empty()).then(|| t!("flow-downloads-first", names = missing.join(", ")))
 }
 
 struct StartForm {
@@ -109,6 +125,7 @@ struct StartForm {
     use_pins: bool,
     /// Those among them that are built in are downloaded first.
     agents: Vec<AgentName>,
+    download: Option<String>,
     has_fields: bool,
     is_fresh: bool,
 }
@@ -159,6 +176,9 @@ impl Dialog for StartForm {
             *submitted |= self.inputs.show(ui);
             if self.pins > 0 {
                 labelled_switch(ui, t!("flow-use-pins", count = self.pins), &mut self.use_pins);
+            }
+            if let Some(notice) = &self.download {
+                banner(ui, icons::DOWNLOAD_SIMPLE, Palette::of(ui).warning, notice.clone());
             }
         };
         let dismissed = dialog(ctx, &t!("flow-run-workflow"), WIDTH, &mut submitted, body, |ui, submitted| {

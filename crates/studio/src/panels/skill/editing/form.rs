@@ -1,18 +1,24 @@
 //! The head of `SKILL.md` as a form. Each change rewrites only the lines of its own key.
 
+use std::{cell::RefCell, rc::Rc};
+
 use egui::{Frame, ScrollArea, Ui};
-use plenum_protocol::{Skill, SkillFields, SkillProblem};
+use plenum_protocol::{Assistant, Skill, SkillFields, SkillProblem, SkillSummary, Toolset};
 use plenum_skills::{MAX_DESCRIPTION, TITLE};
 use plenum_widgets::{
-    controls::{Field, Type, colored, line, sides},
+    controls::{Button, Field, Type, colored, line, sides, text},
     editor::{Editor, Shape},
+    icons,
     theme::{Palette, space},
 };
 
 use super::{Document, chips::Chips};
 use crate::{
+    action::Action,
     dialogs::{error_ui, labelled, labelled_field},
     i18n,
+    shared::Shared,
+    skills::fields::AgentField,
 };
 
 /// Narrower than this, fields stand one under another.
@@ -26,11 +32,12 @@ pub struct Form {
     description: Editor,
     tools: Chips,
     triggers: Chips,
+    tester: AgentField,
     refusal: Option<SkillProblem>,
 }
 
 impl Form {
-    pub fn show(&mut self, ui: &mut Ui, document: &mut Document) {
+    pub fn show(&mut self, ui: &mut Ui, shared: &mut Shared, document: &mut Document) {
         let head = plenum_skills::Document::read(document.draft().main());
         let flaw = head.flaw().filter(|flaw| **flaw != SkillProblem::SkillHeadMissing).cloned();
         if head.fields != self.read {
@@ -51,6 +58,14 @@ impl Form {
                 let problem = flaw.as_ref().or(self.refusal.as_ref());
                 error_ui(ui, problem.map(|problem| t!("skill-editor-form-refused", cause = i18n::cause(problem))));
                 ui.push_id("fields", |ui| ui.add_enabled_ui(flaw.is_none(), |ui| self.fields_ui(ui)));
+                // Its dialogs change the choice too.
+                self.tester.agent = AgentField::new(shared).agent;
+                let shared = &RefCell::new(&mut *shared);
+                pair_ui(
+                    ui,
+                    |ui| self.tester.show_as(ui, &mut shared.borrow_mut(), t!("skill-editor-tester")),
+                    |ui| assistants_ui(ui, &mut shared.borrow_mut(), document),
+                );
             });
         });
         if self.whole() != whole {
@@ -90,7 +105,10 @@ impl Form {
         let fields = &mut self.typed;
         pair_ui(
             ui,
-            |ui| self.tools.show(ui, &t!("skill-editor-tools"), &mut fields.tools),
+            |ui| {
+                self.tools.show(ui, &t!("skill-editor-tools"), &mut fields.tools);
+                (!fields.tools.is_empty()).then(|| text(ui, Type::Caption, t!("skill-editor-tools-detail")));
+            },
             |ui| self.triggers.show(ui, &t!("skill-editor-triggers"), &mut fields.triggers),
         );
         let (needs, hint) = (t!("skill-editor-compatibility"), t!("skill-editor-compatibility-hint"));
@@ -115,6 +133,31 @@ impl Form {
             self.description.show(ui, &mut self.typed.description, crate::editor::options(&label, Shape::Prose));
         });
     }
+}
+
+/// Leads to each assistant that may load the saved skill. Its page has the model, and what it asks before it acts.
+fn assistants_ui(ui: &mut Ui, shared: &mut Shared, document: &Document) {
+    let library = Rc::clone(&shared.mirror.skills.library);
+    let is_usable = |skill: &&SkillSummary| skill.on_agent.is_none() && skill.shadowed_by.is_none();
+    let Some(skill) = library.skills.iter().find(|skill| skill.key == *document.key()).filter(is_usable) else {
+        return;
+    };
+    let may_load = |assistant: &&Assistant| {
+        assistant.has(Toolset::Skills) && (assistant.skills.is_empty() || assistant.skills.contains(&skill.name))
+    };
+    let names = Vec::from_iter(shared.mirror.assistants().iter().filter(may_load).map(|it| it.name.clone()));
+    labelled(ui, &t!("skill-editor-assistants"), |ui| {
+        ui.horizontal_wrapped(|ui| {
+            if names.is_empty() && Button::outlined(&t!("skill-editor-give")).icon(icons::SPARKLE).clicked(ui) {
+                shared.act(Action::GoToAssistants);
+            }
+            for name in names {
+                if Button::outlined(&name).icon(icons::SPARKLE).clicked(ui) {
+                    shared.later(|studio, _| studio.edit_assistant(Some(name)));
+                }
+            }
+        })
+    });
 }
 
 fn pair_ui(ui: &mut Ui, first: impl FnOnce(&mut Ui), second: impl FnOnce(&mut Ui)) {

@@ -3,8 +3,9 @@
 use egui::Ui;
 use plenum_protocol::workflow::{Command, Http, SendMessage, SubWorkflow};
 use plenum_widgets::{
-    controls::{Type, text},
+    controls::{Button, Type, text},
     editor::Shape,
+    icons,
 };
 
 use super::{form::Form, picker::Picker};
@@ -82,6 +83,13 @@ impl Form<'_> {
                 call.workflow = picked;
             }
         });
+        let name = call.workflow.trim().to_lowercase();
+        let called = self.shared.mirror.library.workflows.iter().find(|saved| saved.name.to_lowercase() == name);
+        if let Some(id) = called.map(|saved| saved.id)
+            && Button::plain(&t!("flow-open-workflow")).icon(icons::FLOW_ARROW).clicked(ui)
+        {
+            self.shared.later(move |studio, _| studio.open_workflow(id));
+        }
         self.text_or_json(ui, "input", &t!("inspector-input"), &mut call.input);
     }
 }
