@@ -44,12 +44,14 @@ pub struct Trial {
     /// What the server asked in the last call.
     question: Option<(String, FieldsForm)>,
     error: Option<String>,
+    is_fresh: bool,
 }
 
 impl Trial {
     pub fn new(kind: Kind, item: Offered) -> Self {
         let (form, uri) = (FieldsForm::new(&item.fields), item.name.clone());
-        Self { kind, item, form, uri, running: Pending::default(), output: None, question: None, error: None }
+        let (running, output, question, error) = Default::default();
+        Self { kind, item, form, uri, running, output, question, error, is_fresh: true }
     }
 
     pub fn is_of(&self, kind: Kind, item: &Offered) -> bool {
@@ -57,6 +59,7 @@ impl Trial {
     }
 
     pub fn show(&mut self, ui: &mut Ui, shared: &mut Shared, server: &ServerKey) {
+        let was_waiting = self.running.is_waiting();
         if let Some(mut output) = arrived(&mut self.running, &mut self.error) {
             self.question = output.unanswered.take().and_then(|question| match question.form {
                 Form::Fields(fields) => Some((question.text, FieldsForm::new(&fields))),
@@ -65,13 +68,22 @@ impl Trial {
             self.output = Some(output);
         }
         ui.add_space(space::S);
-        text(ui, Type::Title, &self.item.name);
+        let title = text(ui, Type::Title, &self.item.name);
+        // The click that chose it would take the keyboard away again.
+        let is_new = !ui.input(|input| input.pointer.any_click()) && std::mem::take(&mut self.is_fresh);
+        self.is_fresh.then(|| ui.request_repaint());
         if !self.item.description.is_empty() {
             text(ui, Type::Muted, &self.item.description);
         }
         let mut runs = match self.kind {
             Kind::Resource => labelled_field(ui, &mut self.uri, &t!("mcp-uri"), "").submitted,
-            _ => ui.push_id(&self.item.name, |ui| self.form.show(ui)).inner,
+            _ => {
+                let fields = |ui: &mut Ui| {
+                    (is_new && !self.item.fields.is_empty()).then(|| self.form.focus_first(ui));
+                    self.form.show(ui)
+                };
+                ui.push_id(&self.item.name, fields).inner
+            }
         };
         if let Some((asked, form)) = &mut self.question {
             banner(ui, icons::QUESTION, Palette::of(ui).accent, t!("mcp-asked", question = asked.as_str()));
@@ -90,6 +102,10 @@ impl Trial {
         if let Some(output) = &self.output {
             error_ui(ui, output.is_error.then(|| t!("mcp-tool-failed")));
             value_ui(ui, &t!("mcp-result"), &output.text.as_str().into());
+        }
+        // In a low window the form and its result lie under the fold.
+        if is_new || was_waiting && !self.running.is_waiting() {
+            ui.scroll_to_rect(title.rect.with_max_y(ui.min_rect().bottom()), None);
         }
     }
 
