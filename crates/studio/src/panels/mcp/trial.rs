@@ -69,8 +69,11 @@ impl Trial {
         }
         ui.add_space(space::S);
         let title = text(ui, Type::Title, &self.item.name);
-        // The click that chose it would take the keyboard away again.
-        let is_new = !ui.input(|input| input.pointer.any_click()) && std::mem::take(&mut self.is_fresh);
+        // The click that chose it would take the keyboard away again, and its Enter would run it.
+        let is_settled = !ui.input(|input| {
+            input.pointer.any_click() || input.key_down(egui::Key::Enter) || input.key_pressed(egui::Key::Enter)
+        });
+        let is_new = is_settled && std::mem::take(&mut self.is_fresh);
         self.is_fresh.then(|| ui.request_repaint());
         if !self.item.description.is_empty() {
             text(ui, Type::Muted, &self.item.description);
