@@ -22,6 +22,8 @@ use crate::{
 const MAX_MATCH_BYTES: usize = 300;
 /// A file with a longer line is searched only up to it.
 const MAX_LINE_BYTES: usize = 16 << 20;
+/// Once compiled. A search's time and memory grow with it.
+const MAX_PATTERN_BYTES: usize = 10 << 20;
 const MAX_FILES_FOUND: usize = 100_000;
 
 pub const GLOB: Builtin = Builtin {
@@ -123,6 +125,7 @@ fn grep(arguments: Value, workspace: Workspace) -> Result<ToolPlan, String> {
     let search = Search::new(workspace, &path, glob.as_deref())?;
     let mut builder = RegexMatcherBuilder::new();
     builder.case_insensitive(ignore_case).multi_line(true).crlf(true).line_terminator(Some(b'\n'));
+    builder.size_limit(MAX_PATTERN_BYTES);
     let matcher = builder.build(&pattern).map_err(|error| format!("The pattern is not valid: {error}"))?;
     Ok(looking(WorkKind::Search, pattern, move |interest| {
         let (found, bytes) = (Mutex::new(Vec::new()), AtomicUsize::new(0));

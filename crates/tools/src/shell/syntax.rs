@@ -43,7 +43,13 @@ impl Script {
                 depth.saturating_add_signed(isize::from("({".contains(letter)) - isize::from(")}".contains(letter)));
             Some(*depth)
         });
-        let mut script = Self { depth: depths.max().unwrap_or(0), ..Self::default() };
+        let words = Vec::from_iter(text.split([' ', '\t', '\n', ';']).filter(|word| !word.is_empty()));
+        let cases = words.array_windows().scan(0usize, |open, [first, _, third]| {
+            *open =
+                (*open + usize::from((*first, *third) == ("case", "in"))).saturating_sub(usize::from(*first == "esac"));
+            Some(*open)
+        });
+        let mut script = Self { depth: depths.max().unwrap_or(0) + cases.max().unwrap_or(0), ..Self::default() };
         script.nested(|script| script.program(text)).map(|()| script)
     }
 

@@ -84,7 +84,9 @@ fn odd_and_huge_files_give_clear_results() {
     assert!(read(".").unwrap_err().contains("is a folder"));
     assert!(read("long.txt").unwrap().contains("[50000 lines in all. Go on with offset"));
     assert!(scratch.call("grep", json!({"pattern": "line"})).unwrap().ends_with("Narrow the search.]"));
-    assert!(scratch.call("grep", json!({"pattern": "("})).unwrap_err().contains("not valid"));
+    for pattern in ["(", "(a{1000}){1000}"] {
+        assert!(scratch.call("grep", json!({"pattern": pattern})).unwrap_err().contains("not valid"));
+    }
     assert!(scratch.call("write", json!({"path": "image.png", "content": ""})).unwrap_err().contains("binary"));
 }
 

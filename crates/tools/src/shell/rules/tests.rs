@@ -120,6 +120,8 @@ fn what_only_looks_is_told_from_what_may_write() {
 
 #[test]
 fn what_cannot_be_checked_is_not_run() {
+    assert!(in_project("x", &"case a in a) ".repeat(40)).is_err_and(|reason| reason.contains("nested too deeply")));
+    assert!(in_project("x", &"case a in a) ls;; esac\n".repeat(40)).is_ok());
     let deep = ["$(".repeat(5000), "if ".repeat(10_000), "env ".repeat(100) + "ls", "x".repeat(40_000)];
     for line in deep.iter().map(String::as_str).chain(["", "echo 'open", "ls |"]) {
         assert!(in_project("x", line).is_err(), "{line:.20}");
