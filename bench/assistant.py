@@ -21,6 +21,8 @@ from fake_models import Models, Server, event
 from harness import arguments, report, scaled
 
 AT_ONCE, ROUNDS = 12, 30
+# With room for all rounds, since the model counts them by what it is sent.
+GO = "Go.", "--yes", "--context-tokens", "10000000"
 PAGE = "A line of an ordinary source file, of about the usual length.\n" * 30
 
 
@@ -74,7 +76,7 @@ def main() -> None:
         for tool in "todo", "read", "write":
             setup = "--model", f"fake/{tool}-{rounds}", "--project", str(project), "--max-rounds", str(rounds + 1)
             run("assistant", "add", tool, *setup)
-            run("ask", tool, "Go.", "--yes")
+            run("ask", tool, *GO)
             gaps = [gap * 1000 for gap in Caller.gaps[tool]]
             report(f"a round with {tool}: median, ms", median(gaps))
             report(f"a round with {tool}: 95 %, ms", quantiles(gaps, n=20)[-1])
@@ -82,7 +84,7 @@ def main() -> None:
         # A model that takes some time keeps all of them at work together.
         server.delay_seconds = 0.05
         alone = run("ask", "fake/read-0", "Go.")
-        together = run("compare", *["--to", "read"] * AT_ONCE, "Go.", "--yes")
+        together = run("compare", *["--to", "read"] * AT_ONCE, *GO)
         report(f"{AT_ONCE} assistants of {ROUNDS} rounds: more than one plain answer, MB", together - alone)
 
 
