@@ -74,7 +74,7 @@ fn states(shared: &Shared, palette: &Palette) -> Vec<(Mark, String, Action)> {
     states.into_iter().flatten().collect()
 }
 
-fn as_button(ui: &Ui, rect: Rect, id: &str, name: &str) -> egui::Response {
+pub fn as_button(ui: &Ui, rect: Rect, id: &str, name: &str) -> egui::Response {
     let button = ui.interact(rect.expand2(vec2(space::XS, 0.0)), ui.id().with(id), Sense::click());
     button.widget_info(|| WidgetInfo::labeled(WidgetType::Button, true, name));
     focus_ring(ui, &button);

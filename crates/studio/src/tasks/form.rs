@@ -79,8 +79,8 @@ impl TaskForm {
             None => self.folder.read()?.ok_or_else(|| t!("board-needs-folder"))?,
         };
         let draft = Box::new(TaskDraft { project, setup: self.setup.read()?, ..self.draft.clone() });
-        let mut setups = known.map(|project| &project.defaults).into_iter().chain([&draft.setup]);
-        if starts && setups.all(|setup| setup.agent(TaskRole::Coder).is_none()) {
+        let has_coder = |setup: &TaskSetup| setup.agent(TaskRole::Coder).is_some();
+        if starts && !has_coder(&draft.setup) && !known.is_some_and(|project| has_coder(&project.defaults)) {
             return Err(t!("board-needs-coder"));
         }
         Ok(match self.id {

@@ -12,7 +12,7 @@ use crate::{panels::Tab, shared::Shared, shell::dock::Dock, tasks::Tasks};
 pub struct TaskPanels(HashMap<TaskId, TaskPanel>);
 
 impl TaskPanels {
-    fn of(&mut self, shared: &Shared, id: TaskId) -> &mut TaskPanel {
+    pub(super) fn of(&mut self, shared: &Shared, id: TaskId) -> &mut TaskPanel {
         self.0.entry(id).or_insert_with(|| TaskPanel::new(shared, id))
     }
 
