@@ -56,5 +56,5 @@ flow-now = Maintenant
 flow-pausing = Mise en pause…
 flow-run-number = Exécution { $number }
 flow-downloads-first = Cette exécution télécharge d’abord { $names }. Pour l’éviter, choisissez d’autres agents dans ses nœuds.
-flow-all-fields = Tout ce que les gabarits peuvent lire
+flow-all-fields = Tout ce que les expressions peuvent lire
 flow-open-workflow = Ouvrir le workflow
