@@ -16,7 +16,8 @@ from fake_models import SHAPES, Models, Server
 from harness import Figures, arguments, report_medians, require_isolation, scaled
 
 CONNECTIONS, COLUMNS, QUICK_REPEATS = 10, 6, 21
-ANSWERS = [("essay", 200), ("essay", 250_000), *((shape, 25_000) for shape in SHAPES)]
+# Ten times the largest is within the limit on a reply.
+ANSWERS = [("essay", 200), ("essay", 100_000), *((shape, 25_000) for shape in SHAPES)]
 
 
 def scenes() -> dict[str, list[str]]:

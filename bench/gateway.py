@@ -29,6 +29,7 @@ from harness import PEER, arguments, cpu_ms, free_port, report, report_medians, 
 
 ROUTE = "/v1/chat/completions"
 PEER_KEY = "sk-benchmark"
+MOST_FILES = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
 TIMED_CALLS, CLIENTS, STREAMS = 300, 16, 1000
 
 
@@ -132,8 +133,7 @@ def resident_mb(process: int) -> float:
 
 def streaming_mb(target: Target, process: int, streams: int) -> float:
     # Only now, so that the gateway has had to raise its own limit.
-    most_files = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
-    resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
+    resource.setrlimit(resource.RLIMIT_NOFILE, (MOST_FILES, MOST_FILES))
     with ExitStack() as stack:
         connections = [stack.enter_context(closing(target.connect())) for _ in range(streams)]
         for connection in connections:
@@ -149,7 +149,8 @@ def main() -> None:
     parser = arguments(__doc__)
     parser.add_argument("--seconds", type=int, default=5)
     parser.add_argument("--no-peer", action="store_true")
-    args, url, streams = parser.parse_args(), serve(Model), scaled(STREAMS)
+    # A stream takes two files in the gateway, and two here.
+    args, url, streams = parser.parse_args(), serve(Model), min(scaled(STREAMS), MOST_FILES // 4)
     direct = Target(int(url.removesuffix("/v1").rpartition(":")[2]), "none")
 
     def measure(name: str, target: Target, process: int) -> int:
@@ -175,7 +176,7 @@ def main() -> None:
         report_medians("Plenum", starts)
         with running(words, plenum) as process:
             calls = measure("Plenum", plenum, process)
-            report(f"Plenum: with {STREAMS:,} open streams, MB", streaming_mb(plenum, process, streams))
+            report(f"Plenum: with {streams:,} open streams, MB", streaming_mb(plenum, process, streams))
         with closing(sqlite3.connect(Path(home, "plenum.db"))) as database:
             [journaled] = database.execute("SELECT count(*) FROM gateway_calls").fetchone()
         if journaled < calls + streams:
