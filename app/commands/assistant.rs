@@ -14,8 +14,8 @@ use crate::{
     output::{Output, one_line, printable},
 };
 
+// Not deferred, since `mut_arg` needs the flags to be there.
 #[derive(Subcommand)]
-#[command(defer = true)]
 pub enum Action {
     /// List the assistants
     List,

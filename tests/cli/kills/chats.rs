@@ -7,8 +7,9 @@ use plenum_testing::{Reply, last_prompt};
 use super::{Killer, counted_model, opened};
 use crate::harness::{Plenum, text};
 
+/// A prompt that got no answer is sent again, on a line before the next.
 fn answer_to(prompt: &str) -> String {
-    format!("{prompt} ").repeat(30) + "end"
+    format!("{} ", prompt.lines().last().unwrap()).repeat(30) + "end"
 }
 
 pub fn play(killer: &mut Killer) {
