@@ -139,6 +139,8 @@ fn hears_once_and_only_when_meant(kind: ChannelKind) {
         fake.wait_for_acknowledgements();
     }
 
+    // A late edit in the group would count as one that did not wait.
+    fake.wait_until_all_is_finished();
     fake.hang_up();
     fake.expire_token();
     fake.throttle();

@@ -47,9 +47,10 @@ fn updated(body: &Value) -> Option<Post> {
     })
 }
 
+/// Only an update finishes a card here, since that is the last that is sent for one.
 fn streamed(body: &Value) -> Option<Post> {
     let is_whole = body["guid"].is_string() && body["key"] == "msgContent" && body["isFull"] == true;
-    let post = Post { is_unfinished: body["isFinalize"] != true, ..Post::new(String::new(), &body["content"], false) };
+    let post = Post { is_unfinished: true, ..Post::new(String::new(), &body["content"], false) };
     is_whole.then_some(post)
 }
 
