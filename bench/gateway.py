@@ -29,7 +29,8 @@ from harness import PEER, arguments, cpu_ms, free_port, report, report_medians, 
 
 ROUTE = "/v1/chat/completions"
 PEER_KEY = "sk-benchmark"
-MOST_FILES = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+# Past 2,048 calls to one connection, the next wait for their turn.
+MOST_STREAMS = 2000
 TIMED_CALLS, CLIENTS, STREAMS = 300, 16, 1000
 
 
@@ -133,7 +134,8 @@ def resident_mb(process: int) -> float:
 
 def streaming_mb(target: Target, process: int, streams: int) -> float:
     # Only now, so that the gateway has had to raise its own limit.
-    resource.setrlimit(resource.RLIMIT_NOFILE, (MOST_FILES, MOST_FILES))
+    most_files = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+    resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
     with ExitStack() as stack:
         connections = [stack.enter_context(closing(target.connect())) for _ in range(streams)]
         for connection in connections:
@@ -149,8 +151,7 @@ def main() -> None:
     parser = arguments(__doc__)
     parser.add_argument("--seconds", type=int, default=5)
     parser.add_argument("--no-peer", action="store_true")
-    # A stream takes two files in the gateway, and two here.
-    args, url, streams = parser.parse_args(), serve(Model), min(scaled(STREAMS), MOST_FILES // 4)
+    args, url, streams = parser.parse_args(), serve(Model), min(scaled(STREAMS), MOST_STREAMS)
     direct = Target(int(url.removesuffix("/v1").rpartition(":")[2]), "none")
 
     def measure(name: str, target: Target, process: int) -> int:
