@@ -98,10 +98,14 @@ impl Reader<'_> {
 pub fn without_pictures(markdown: &str) -> String {
     let pictures =
         Parser::new(markdown).into_offset_iter().filter(|(event, _)| matches!(event, Event::Start(Tag::Image { .. })));
-    let (mut text, starts) = (markdown.to_owned(), Vec::from_iter(pictures.map(|(_, place)| place.start)));
+    let (mut text, mut copied) = (String::new(), 0);
     // Taking the `!` away would let one before it make a picture again.
-    starts.into_iter().rev().for_each(|start| text.insert(start + 1, JOINER));
-    text
+    for (_, place) in pictures {
+        text.push_str(&markdown[copied..=place.start]);
+        text.push(JOINER);
+        copied = place.start + 1;
+    }
+    text + &markdown[copied..]
 }
 
 #[cfg(test)]

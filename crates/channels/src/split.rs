@@ -42,7 +42,8 @@ impl<'a> Fence<'a> {
 pub fn split(text: &str, limits: Limits, most: usize) -> Vec<String> {
     let cost = |text: &str| text.chars().map(limits.cost).sum::<usize>();
     let (mut parts, mut start, mut open) = (Vec::new(), 0, None::<Fence>);
-    while parts.len() < most && !text[start..].trim().is_empty() {
+    let filled = text.trim_end().len();
+    while parts.len() < most && start < filled {
         let head = open.map(|fence| format!("{}{}\n", fence.mark, fence.language)).unwrap_or_default();
         let mut room = limits.length.saturating_sub(cost(&head) + MAX_MARK_BYTES + 1);
         let is_too_much =

@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 use crate::{Result, hercules, value::excerpt};
 
 pub const MAX_FILE_BYTES: usize = 16 << 20;
+const MAX_COORDINATE: f32 = 1e7;
 const MAX_NODES: usize = 2000;
 const MAX_EDGES: usize = 10_000;
 const NUMBERS: [&str; 9] = [
@@ -89,7 +90,11 @@ pub fn from_json(value: Value) -> Result<Workflow> {
             edge["label"] = side.to_string().into();
         }
     }
-    let workflow = serde_path_to_error::deserialize(value).map_err(not_workflow)?;
+    let mut workflow: Workflow = serde_path_to_error::deserialize(value).map_err(not_workflow)?;
+    for node in &mut workflow.nodes {
+        // Far enough out it is infinite, which JSON would write as a `null` that cannot be read back.
+        node.position.take_if(|place| place.x.abs().max(place.y.abs()) > MAX_COORDINATE);
+    }
     check_size(&workflow).map(|()| workflow)
 }
 

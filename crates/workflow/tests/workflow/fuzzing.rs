@@ -65,3 +65,9 @@ fn a_chain_that_would_overflow_the_stack_is_refused() {
         assert_ne!(filled(290), filled(50_000), "{link}");
     }
 }
+
+#[test]
+fn a_node_that_lies_out_of_all_reach_is_placed_anew() {
+    let workflow = read(br#"{"nodes": [{"id": "s", "type": "start", "position": {"x": 1e308, "y": 0}}]}"#).unwrap();
+    assert_eq!(read(write(&workflow).as_bytes()).unwrap().nodes[0].position, None);
+}
