@@ -4,9 +4,8 @@ use anyhow::{Result, bail};
 use clap::{Args, Subcommand};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use plenum_protocol::{
-    AgentName, Coverage, EMBEDDING_MODEL, Embedder, Event, FromReply, LOCAL, Memory, MemoryCommand, MemoryDraft,
-    MemoryEvent, MemoryId, MemoryKind, MemoryQuery, MemorySetup, ProjectMemory, SearchAmong, SearchBy, SearchResult,
-    SearchResults,
+    AgentName, Coverage, EMBEDDING_MODEL, Embedder, Event, LOCAL, Memory, MemoryCommand, MemoryDraft, MemoryEvent,
+    MemoryId, MemoryKind, MemoryQuery, MemorySetup, ProjectMemory, SearchAmong, SearchBy, SearchResult, SearchResults,
 };
 use serde_json::json;
 

@@ -9,7 +9,7 @@ use plenum_widgets::{
 };
 
 use crate::{
-    format::{self, moment},
+    format::moment,
     panels::workflow::{Mode, running},
     shared::Shared,
 };
