@@ -254,12 +254,12 @@ fn a_task_at_the_daily_limit_goes_on_once_that_is_raised_unless_it_was_stopped()
     let price = Price { model: "a/m".into(), input_dollars: 0.0, output_dollars: 1.0, edited: true };
     board.client.run(SettingsCommand::SetPrice(price));
     board.client.run(WorkflowCommand::AttendRuns);
-    board.client.run(ActivityCommand::SetLimit { dollars: Some(0.0) });
+    board.client.get::<Spending>(ActivityCommand::SetLimit { dollars: Some(0.0) });
     let [stopped, waiting] = [board.fast(), board.fast()];
     board.run_to(stopped, TaskReason::UsageLimit);
     board.run_to(waiting, TaskReason::UsageLimit);
     board.tell(Do::Stop { id: stopped });
-    board.client.run(ActivityCommand::SetLimit { dollars: Some(5.0) });
+    board.client.get::<Spending>(ActivityCommand::SetLimit { dollars: Some(5.0) });
     board.until(waiting, |card| card.reason == Some(TaskReason::ReadyForReview));
     assert_eq!(board.tell(Do::Show { id: stopped }).card.reason, Some(TaskReason::TaskStopped));
 }
