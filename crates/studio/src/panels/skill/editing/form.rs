@@ -107,7 +107,10 @@ impl Form {
             ui,
             |ui| {
                 self.tools.show(ui, &t!("skill-editor-tools"), &mut fields.tools);
-                (!fields.tools.is_empty()).then(|| text(ui, Type::Caption, t!("skill-editor-tools-detail")));
+                if !fields.tools.is_empty() {
+                    // A column would justify it.
+                    ui.vertical(|ui| text(ui, Type::Caption, t!("skill-editor-tools-detail")));
+                }
             },
             |ui| self.triggers.show(ui, &t!("skill-editor-triggers"), &mut fields.triggers),
         );
