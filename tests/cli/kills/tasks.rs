@@ -26,11 +26,14 @@ pub fn play(killer: &mut Killer) {
                 if !team.file("other.txt").exists() {
                     team.commit("other.txt", "by a colleague\n");
                 }
-                (&["task", "merge", ID][..], 1..=1)
+                // It has no fourth step, so now and then it is left to end.
+                (&["task", "merge", ID][..], 1..=4)
             } else {
-                (&["task", "run", ID, "--yes"][..], 1..=4)
+                (&["task", "run", ID, "--yes"][..], 1..=3)
             };
-            let ended = killer.run(&team, arguments, (steps, within), || opened(&team) + calls() - before);
+            let merged = || [".git/refs/plenum/rescue", "greeting.txt"].map(|it| usize::from(team.file(it).exists()));
+            let progress = || opened(&team) + calls() - before + merged().iter().sum::<usize>();
+            let ended = killer.run(&team, arguments, (steps, within), progress);
             team.server.settle();
             kills += usize::from(ended.was_killed());
             task = team.task(0, &["show", ID]);
