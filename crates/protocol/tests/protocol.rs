@@ -122,7 +122,8 @@ fn fuzzed_addresses_and_command_lines_are_read_or_refused() {
         address::kind_of_route(text);
         for kind in [Kind::Openai, Kind::Ollama, Kind::Gemini, Kind::A2a] {
             if let Ok(base) = address::base_url(text, Some(kind)) {
-                assert!(address::same_origin(&base, &address::model_chat_url(&base, kind, text)), "{base}");
+                let origin = |url: &str| address::web(url).unwrap().origin();
+                assert_eq!(origin(&base), origin(&address::model_chat_url(&base, kind, text)));
             }
         }
     });
