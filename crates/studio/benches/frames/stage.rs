@@ -80,7 +80,7 @@ impl Stage {
         let (ctx, mut events) = (Context::default(), None);
         let link =
             EngineLink::connect(|sink| Box::new(Canned { content, sink: events.insert(Arc::new(sink)).clone() }));
-        let mut studio = Studio::new(link, Arc::new(NoGateways), Opening::AsLeft, Vec::new());
+        let studio = Studio::new(link, Arc::new(NoGateways), Opening::AsLeft, Vec::new());
         studio.attach(&ctx);
         Self { ctx, studio, events: events.expect("the link should connect") }
     }
