@@ -147,7 +147,8 @@ pub fn dialog<State>(
 }
 
 /// Enter takes the keyboard from a field. If its dialog is still there, as after a refusal, the field gets it back.
-fn keep_keyboard_through_enter(ctx: &Context, dialog: Id) {
+/// Returns the field that did.
+fn keep_keyboard_through_enter(ctx: &Context, dialog: Id) -> Option<Id> {
     let (focused, frame) = (ctx.memory(|memory| memory.focused()), ctx.cumulative_frame_nr());
     match focused {
         Some(field) if ctx.input(|input| input.key_pressed(egui::Key::Enter)) => {
@@ -157,9 +158,11 @@ fn keep_keyboard_through_enter(ctx: &Context, dialog: Id) {
             && due == frame =>
         {
             ctx.memory_mut(|memory| memory.request_focus(field));
+            return Some(field);
         }
         _ => {}
     }
+    None
 }
 
 fn show_dialog(ctx: &Context, title: &str, width: f32, body: Contents, buttons: Contents) -> bool {
@@ -167,7 +170,7 @@ fn show_dialog(ctx: &Context, title: &str, width: f32, body: Contents, buttons: 
     let had_popup = Popup::is_any_open(ctx);
     let id = Id::new(("dialog", title));
     let size_before = ctx.memory(|memory| memory.area_rect(id)).map(|rect| rect.size());
-    keep_keyboard_through_enter(ctx, id);
+    let refocused = keep_keyboard_through_enter(ctx, id);
     let modal = Modal::new(id).frame(floating(ctx).inner_margin(Margin::same(space::XL as i8)));
     modal.show(ctx, |ui| {
         ui.set_width(width.min(room.x - 4.0 * space::XL));
@@ -180,6 +183,11 @@ fn show_dialog(ctx: &Context, title: &str, width: f32, body: Contents, buttons: 
         ui.add_space(space::S);
         sides(ui, height::ROW, buttons);
     });
+    // A quick reply may have taken that field away, and AccessKit panics at a focus on nothing.
+    if let Some(field) = refocused.filter(|field| !ctx.viewport(|viewport| viewport.this_pass.widgets.contains(*field)))
+    {
+        ctx.memory_mut(|memory| memory.surrender_focus(field));
+    }
     // A tap, pressed and released within one frame, raises the dialog over the menu that it opens.
     for layer in ctx.memory(|memory| memory.areas().visible_layer_ids()) {
         if Popup::is_id_open(ctx, layer.id) {
