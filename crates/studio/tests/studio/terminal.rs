@@ -104,6 +104,8 @@ fn closing_asks_about_a_job_and_then_ends_even_a_stubborn_one() {
 fn a_flood_can_be_interrupted_and_the_last_output_goes_to_a_chat_unsent() {
     let mut window = running(&["/bin/sh"]);
     window.write("yes").key(Key::Enter).sees("y\ny\ny\ny\n").press(Modifiers::CTRL, Key::C);
+    // A command that is typed while the flood drains would begin inside it, so the next prompt is awaited.
+    window.write("PS1=prompt$((2*4))").key(Key::Enter).sees("prompt8");
     window.write("echo $((6*7))!").key(Key::Enter).sees("42!");
     window.press(SHIFTED, Key::P).write("Last output to a chat").key(Key::Enter);
     window.until("the draft", |window| {
