@@ -6,6 +6,7 @@
 Each round has comparisons, chats, tool calls, workflows, terminals and panels in the window, requests to the gateway,
 and commands. It closes what it opens, and is followed by a sample. The first quarter of the rounds warms caches up.
 Growth is the median of the last quarter less that of the second. Exits with 1 if something grows. Needs xdotool.
+Give it a release build: in a debug one, egui keeps a description of every id that it has made.
 """
 
 import contextlib
