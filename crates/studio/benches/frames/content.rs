@@ -183,7 +183,8 @@ pub fn task(usual_lines: usize) -> Content {
     };
     let project = ProjectId::generate();
     let worktree = Some(TaskWorktree::default());
-    let task = Task { card: card(project, 1), detail: TaskDetail { worktree, ..Default::default() } };
+    let task =
+        Task { card: card(project, 1), detail: TaskDetail { worktree, branch: "task".into(), ..Default::default() } };
     let (tab, lines, diffs) = (json!({"task": task.card.id}), many(usual_lines, line), many(usual_lines / 100, diff));
     let replies = [
         reply!(Task(TaskCommand::Show { .. }) => task),
