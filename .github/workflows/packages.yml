@@ -45,7 +45,7 @@ jobs:
         env:
           CARGO_INCREMENTAL: 0
           CARGO_PROFILE_DEV_DEBUG: false
-      - run: cargo build --locked --profile dist --features temporal
+      - run: cargo build --locked --profile dist --features temporal --config packaging/config.toml
       - run: packaging/${{ matrix.system }}/build "$CARGO_TARGET_DIR/dist/${{ matrix.binary }}" packages
 
       - name: Install and run the .deb
