@@ -36,7 +36,7 @@ pub struct Arguments {
     temporal_cert_key: Option<PathBuf>,
 }
 
-/// What only a gateway decides.
+// What only a gateway decides.
 #[derive(clap::Args)]
 #[group(skip)]
 pub struct Submitting {

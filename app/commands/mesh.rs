@@ -22,7 +22,7 @@ pub struct Arguments {
     action: Option<Action>,
 }
 
-/// AT is a connection to a Hercules agent, and PEER an id in that agent's list.
+// AT is a connection to a Hercules agent, and PEER an id in that agent's list.
 #[derive(Subcommand)]
 #[command(defer = true)]
 enum Action {

@@ -102,3 +102,20 @@ fn completions_know_the_commands_and_flags() {
         assert!(script.contains("compare") && script.contains("key-stdin"), "{shell}");
     }
 }
+
+/// A command's flags are built late, when a doc comment on their type would replace its description.
+#[test]
+fn a_commands_help_begins_as_the_list_describes_it() {
+    let plenum = Plenum::new();
+    let words = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
+    let help = plenum.run(&["--help"]).exited(0).stdout;
+    let listed = help.split("\n\n").find(|part| part.starts_with("Commands:")).expect("commands should be listed");
+    let rows = listed.lines().skip(1).filter(|row| !row.starts_with("   "));
+    let names: Vec<_> = rows.filter_map(|row| row.split_whitespace().next()).filter(|name| *name != "help").collect();
+    assert!(names.contains(&"serve"));
+    for name in names {
+        let own = plenum.run(&[name, "-h"]).exited(0).stdout;
+        let about = words(own.split("\n\n").next().unwrap_or_default());
+        assert!(words(listed).contains(&format!("{name} {about}")), "{name}: {about}");
+    }
+}
