@@ -13,6 +13,8 @@ use serde_json::Value;
 use tempfile::TempDir;
 
 const PEER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../scripts/peer");
+/// The development server sometimes ends as it starts.
+const LAUNCHES: usize = 4;
 
 pub struct TemporalServer {
     port: u16,
@@ -23,10 +25,12 @@ pub struct TemporalServer {
 impl TemporalServer {
     pub fn start() -> Self {
         assert!(env::var_os("PLENUM_ISOLATED").is_some(), "run the tests with peers under scripts/isolated");
-        let port = TcpListener::bind("127.0.0.1:0").and_then(|free| free.local_addr()).expect("a port").port();
-        let mut server = Self { port, folder: TempDir::new().expect("a folder"), process: None };
-        server.restart();
-        server
+        let launch = |_| {
+            let port = TcpListener::bind("127.0.0.1:0").and_then(|free| free.local_addr()).expect("a port").port();
+            let mut server = Self { port, folder: TempDir::new().expect("a folder"), process: None };
+            server.launch().then_some(server)
+        };
+        (0..LAUNCHES).find_map(launch).expect("Temporal should start: try `scripts/peer install temporal`")
     }
 
     pub fn address(&self) -> String {
@@ -35,19 +39,29 @@ impl TemporalServer {
 
     /// Kills it, and starts it again on the same database.
     pub fn restart(&mut self) {
+        assert!((0..LAUNCHES).any(|_| self.launch()), "Temporal should start again");
+    }
+
+    /// Returns false if it ended before it answered.
+    fn launch(&mut self) -> bool {
         self.kill();
         let mut start = Command::new(PEER);
         start
             .args(["start", "temporal", &self.port.to_string(), "--", "--db-filename"])
             .arg(self.folder.path().join("db"));
         start.args(["--sqlite-pragma", "journal_mode=wal", "--sqlite-pragma", "synchronous=off"]);
-        start.env("PEER_STATE", self.folder.path()).stdout(Stdio::null()).stderr(Stdio::null());
+        start.env("PEER_STATE", self.folder.path()).stdout(Stdio::null());
+        let log = self.folder.path().join("errors.log");
+        start.stderr(fs::File::create(&log).expect("a log"));
         self.process = Some(start.spawn().expect("scripts/peer should start"));
         for _ in 0..600 {
-            let ended = self.process.as_mut().and_then(|process| process.try_wait().ok()?);
-            assert_eq!(ended, None, "try `scripts/peer install temporal`");
+            if let Some(status) = self.process.as_mut().and_then(|process| process.try_wait().ok()?) {
+                self.process = None;
+                eprintln!("Temporal ended with {status}: {}", fs::read_to_string(log).unwrap_or_default());
+                return false;
+            }
             if self.try_ask(&["workflow", "count"]).is_some() {
-                return;
+                return true;
             }
             thread::sleep(Duration::from_millis(200));
         }
