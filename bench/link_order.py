@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Writes app/link-order/PROFILE.txt: the functions of a build, in the order in which everyday use first calls them.
+"""Writes app/link-order/PROFILE.txt: the functions of a build that everyday use calls, scene by scene.
 
     scripts/isolated bench/link_order.py target/release/plenum
 
@@ -47,6 +47,7 @@ class Tracer:
         copy.chmod(0o700)
         self.copy = copy
         self.called: dict[str, None] = {}
+        self.hits: list[int] = []
 
     def run(self, *arguments: str, seconds: float = 60) -> None:
         process = subprocess.Popen(
@@ -66,13 +67,15 @@ class Tracer:
             if os.WIFSTOPPED(status):
                 self.resume(thread, os.WSTOPSIG(status), base)
             elif thread == process.pid:
+                # Neighbours stay neighbours, since the program then compresses better.
+                self.called |= dict.fromkeys(self.names[start] for start in sorted(self.hits))
                 return end.cancel()
 
     def resume(self, thread: int, stop: int, base: int) -> None:
         address = ptrace(PTRACE_PEEKUSER, thread, INSTRUCTION_POINTER, 0) - 1
         start = address - base
         if stop == signal.SIGTRAP and start in self.names:
-            self.called[self.names[start]] = None
+            self.hits.append(start)
             with contextlib.suppress(OSError), open(f"/proc/{thread}/mem", "r+b", buffering=0) as memory:
                 os.pwrite(memory.fileno(), bytes([self.code[start + self.shift]]), address)
             ptrace(PTRACE_POKEUSER, thread, INSTRUCTION_POINTER, address)
