@@ -160,6 +160,14 @@ macro_rules! replies {
     };
 }
 
+impl Reply {
+    /// Reads a command's result. It stands here so that all crates share one copy of the code that serde derives.
+    #[inline(never)]
+    pub fn from_json(json: &str) -> serde_json::Result<Result<Self, Problem>> {
+        serde_json::from_str(json)
+    }
+}
+
 pub trait FromReply: Sized {
     fn from_reply(reply: Reply) -> Option<Self>;
 }

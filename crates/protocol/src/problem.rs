@@ -9,13 +9,14 @@ mod model;
 mod skill;
 mod workflow;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
+use serde_json::Value;
 
 pub use self::{activity::*, agent::*, evaluation::*, file::*, history::*, model::*, skill::*, workflow::*};
 use crate::AgentName;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, thiserror::Error, strum::VariantNames)]
-#[serde(tag = "cause", rename_all = "kebab-case")]
+#[serde(remote = "Self", tag = "cause", rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case")]
 pub enum Problem {
     #[error("there is no connection named “{name}”. Add it, or correct the name")]
@@ -178,5 +179,23 @@ impl Problem {
 
     pub fn bad_request(detail: impl ToString) -> Self {
         Self::BadRequest { detail: detail.to_string() }
+    }
+
+    /// The one reader, since the code that serde derives is over a megabyte for each kind of input.
+    #[inline(never)]
+    fn from_json(json: Value) -> serde_json::Result<Self> {
+        Self::deserialize(json)
+    }
+}
+
+impl<'de> Deserialize<'de> for Problem {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        Self::from_json(Value::deserialize(input)?).map_err(D::Error::custom)
+    }
+}
+
+impl Serialize for Problem {
+    fn serialize<S: Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
+        Self::serialize(self, output)
     }
 }

@@ -36,7 +36,8 @@ impl Outcome {
     }
 
     pub fn reply<T: FromReply>(&self) -> Result<T, Problem> {
-        T::from_reply(self.read()?).ok_or_else(|| Problem::bad_request("the engine gave the wrong kind of reply"))
+        let reply = Reply::from_json(&self.result).map_err(Problem::bad_request)??;
+        T::from_reply(reply).ok_or_else(|| Problem::bad_request("the engine gave the wrong kind of reply"))
     }
 
     pub fn bytes(&self) -> usize {
