@@ -77,6 +77,7 @@ cause-call-too-deep = Agents may call agents only { $limit } deep
 cause-newer-data = { $path } was written by a newer Plenum (format { $found }; this one reads up to { $supported }). It was left untouched. Update Plenum.
 cause-damaged-data = { $path } is damaged ({ $detail }). It was left untouched. Put a backup in its place, or move it away to start afresh.
 cause-folder-unusable = The data folder { $path } cannot be used ({ $detail }). Make it writable, or name another in PLENUM_HOME.
+cause-read-only-data = The data folder { $path } can only be read ({ $detail }). Check the disk's free space and the folder's permissions.
 cause-storage-failed = { $path } could not be read or written ({ $detail }). Check the disk's free space and the file's permissions.
 
 ## Built-in models

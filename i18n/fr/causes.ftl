@@ -77,6 +77,7 @@ cause-call-too-deep = Les agents ne peuvent s’appeler que sur { $limit } nivea
 cause-newer-data = { $path } a été écrit par un Plenum plus récent (format { $found } ; celui-ci lit jusqu’au { $supported }). Il n’a pas été touché. Mettez Plenum à jour.
 cause-damaged-data = { $path } est endommagé ({ $detail }). Il n’a pas été touché. Remplacez-le par une sauvegarde, ou déplacez-le pour repartir de zéro.
 cause-folder-unusable = Le dossier de données { $path } est inutilisable ({ $detail }). Autorisez l’écriture, ou indiquez-en un autre dans PLENUM_HOME.
+cause-read-only-data = Le dossier de données { $path } est en lecture seule ({ $detail }). Vérifiez l’espace disque et les droits du dossier.
 cause-storage-failed = Impossible de lire ou d’écrire { $path } ({ $detail }). Vérifiez l’espace disque et les droits du fichier.
 
 ## Built-in models

@@ -77,6 +77,7 @@ cause-call-too-deep = Глубина вызовов между агентами 
 cause-newer-data = Файл { $path } записан более новым Plenum (формат { $found }; этот читает до { $supported }). Он не изменён. Обновите Plenum.
 cause-damaged-data = Файл { $path } повреждён ({ $detail }). Он не изменён. Замените его резервной копией или уберите, чтобы начать заново.
 cause-folder-unusable = Папку данных { $path } нельзя использовать ({ $detail }). Разрешите запись или укажите другую в PLENUM_HOME.
+cause-read-only-data = Папка данных { $path } доступна только для чтения ({ $detail }). Проверьте место на диске и права на папку.
 cause-storage-failed = Не удалось прочитать или записать { $path } ({ $detail }). Проверьте место на диске и права на файл.
 
 ## Built-in models

@@ -77,6 +77,7 @@ cause-call-too-deep = 智能体之间的调用最多 { $limit } 层
 cause-newer-data = { $path } 由更新版本的 Plenum 写入（格式 { $found }；此版本最高支持 { $supported }）。文件未被改动。请更新 Plenum。
 cause-damaged-data = { $path } 已损坏（{ $detail }）。文件未被改动。请用备份替换它，或将其移走以重新开始。
 cause-folder-unusable = 无法使用数据文件夹 { $path }（{ $detail }）。请使其可写，或在 PLENUM_HOME 中指定其他文件夹。
+cause-read-only-data = 数据文件夹 { $path } 只能读取（{ $detail }）。请检查磁盘剩余空间和文件夹权限。
 cause-storage-failed = 无法读取或写入 { $path }（{ $detail }）。请检查磁盘剩余空间和文件权限。
 
 ## Built-in models

@@ -83,6 +83,7 @@ fn status_of(problem: &Problem) -> StatusCode {
         | Problem::DamagedData { .. }
         | Problem::FolderUnusable { .. }
         | Problem::StorageFailed { .. }
+        | Problem::ReadOnlyData { .. }
         | Problem::KeyringUnavailable { .. }
         | Problem::SecretMissing { .. }
         | Problem::VariableNotSet { .. } => StatusCode::INTERNAL_SERVER_ERROR,

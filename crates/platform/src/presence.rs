@@ -17,7 +17,7 @@ const EXTENSION: &str = "lock";
 #[derive(Debug)]
 pub struct Presence {
     folder: PathBuf,
-    _lock: NamedTempFile,
+    _lock: Option<NamedTempFile>,
 }
 
 impl Presence {
@@ -35,7 +35,13 @@ impl Presence {
         unnamed.as_file().lock()?;
         let path = lock_path(folder, name);
         let file = unnamed.persist(&path)?;
-        Ok(Self { folder: folder.to_owned(), _lock: NamedTempFile::from_parts(file, TempPath::try_from_path(path)?) })
+        let lock = NamedTempFile::from_parts(file, TempPath::try_from_path(path)?);
+        Ok(Self { folder: folder.to_owned(), _lock: Some(lock) })
+    }
+
+    /// Sees the others without being seen, where the folder cannot be written.
+    pub fn unannounced(folder: &Path) -> Self {
+        Self { folder: folder.to_owned(), _lock: None }
     }
 
     pub fn is_alive(&self, name: &str) -> io::Result<bool> {

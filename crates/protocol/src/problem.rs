@@ -88,6 +88,10 @@ pub enum Problem {
     FolderUnusable { path: String, detail: String },
     #[error("{path} could not be read or written ({detail}). Check the disk's free space and the file's permissions")]
     StorageFailed { path: String, detail: String },
+    #[error(
+        "the data folder {path} can only be read ({detail}). Check the disk's free space and the folder's permissions"
+    )]
+    ReadOnlyData { path: String, detail: String },
     #[error("{agent} would end up calling itself")]
     CallCycle { agent: AgentName },
     #[error("agents may call agents only {limit} deep")]
