@@ -62,30 +62,30 @@ pub enum Panel {
 pub fn perform(panel: Option<Panel>, inspection_port: Option<u16>, output: &Output) -> Result<()> {
     use plenum_platform::instance::{Claim, Instance, PATIENCE};
     use plenum_protocol::{MAX_COLUMNS, Role};
-    use plenum_studio::Opening;
+    use plenum_studio::{Opening, Tab};
 
     use crate::{client::with_engine, input, logs};
 
     let opening = match panel {
         None => Opening::AsLeft,
         Some(Panel::Chat { to }) => Opening::Chat { agent: to },
-        Some(Panel::Activity) => Opening::Activity,
-        Some(Panel::Inbox) => Opening::Inbox,
-        Some(Panel::Leaderboard) => Opening::Leaderboard,
-        Some(Panel::Memory) => Opening::Memory,
-        Some(Panel::Artifacts) => Opening::Artifacts,
-        Some(Panel::Mcp) => Opening::Mcp,
-        Some(Panel::Mesh) => Opening::Mesh,
-        Some(Panel::Workflows) => Opening::Workflows,
-        Some(Panel::Tasks) => Opening::Tasks,
-        Some(Panel::Skills) => Opening::Skills,
+        Some(Panel::Activity) => Opening::Tab(Tab::Activity),
+        Some(Panel::Inbox) => Opening::Tab(Tab::Inbox),
+        Some(Panel::Leaderboard) => Opening::Tab(Tab::Leaderboard),
+        Some(Panel::Memory) => Opening::Tab(Tab::Memory),
+        Some(Panel::Artifacts) => Opening::Tab(Tab::Artifacts),
+        Some(Panel::Mcp) => Opening::Tab(Tab::Mcp),
+        Some(Panel::Mesh) => Opening::Tab(Tab::Mesh),
+        Some(Panel::Workflows) => Opening::Tab(Tab::Workflows),
+        Some(Panel::Tasks) => Opening::Tab(Tab::Tasks),
+        Some(Panel::Skills) => Opening::Tab(Tab::Skills),
         Some(Panel::Terminal { command }) => {
             let folder = anyhow::Context::context(std::env::current_dir(), "the current folder cannot be read")?;
             Opening::Terminal { folder, command }
         }
-        Some(Panel::Assistants) => Opening::Assistants,
-        Some(Panel::Eval) => Opening::Evaluations,
-        Some(Panel::Settings) => Opening::Settings,
+        Some(Panel::Assistants) => Opening::Tab(Tab::Assistants),
+        Some(Panel::Eval) => Opening::Tab(Tab::Evaluations),
+        Some(Panel::Settings) => Opening::Tab(Tab::Settings),
         Some(Panel::Compare { to, prompt }) => {
             // Without a prompt, the rest of the line-up can still be picked in the window.
             if prompt.is_some() || to.len() > MAX_COLUMNS {

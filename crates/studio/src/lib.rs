@@ -36,12 +36,13 @@ use plenum_platform::instance::Instance;
 use plenum_protocol::{AgentName, EventSink, Link};
 use plenum_widgets::theme;
 
-pub use crate::{desktop::Notification, link::EngineLink, remote::Gateways, studio::Studio};
+pub use crate::{desktop::Notification, link::EngineLink, panels::Tab, remote::Gateways, studio::Studio};
 
 /// What to show first, over the layout as it was left.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub enum Opening {
     AsLeft,
+    Tab(Tab),
     /// With a prompt, the comparison starts at once.
     Compare {
         agents: Vec<AgentName>,
@@ -50,24 +51,11 @@ pub enum Opening {
     Chat {
         agent: Option<AgentName>,
     },
-    Workflows,
-    Skills,
-    Tasks,
-    Assistants,
     /// An empty `command` is the user's shell.
     Terminal {
         folder: std::path::PathBuf,
         command: Vec<String>,
     },
-    Activity,
-    Inbox,
-    Leaderboard,
-    Mcp,
-    Memory,
-    Artifacts,
-    Mesh,
-    Evaluations,
-    Settings,
 }
 
 #[derive(Debug, thiserror::Error)]

@@ -133,7 +133,7 @@ impl Host {
             Call::Tray(TrayEvent::Clicked) => {}
             Call::Tray(TrayEvent::Chosen(place)) => {
                 match tray_actions(studio.shared.desktop.settings.lock.is_some()).nth(place).flatten() {
-                    Some(Action::GoToInbox) => studio.hand_over(Opening::Inbox),
+                    Some(Action::GoToInbox) => studio.hand_over(Opening::Tab(Tab::Inbox)),
                     Some(action) => return studio.perform(ctx, action),
                     None => {}
                 }

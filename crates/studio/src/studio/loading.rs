@@ -142,22 +142,13 @@ impl Studio {
 
     pub(crate) fn open_at(&mut self, opening: Opening) {
         match opening {
-            Opening::Activity => self.open(Tab::Activity),
-            Opening::Mesh => self.open(Tab::Mesh),
-            Opening::Workflows => self.go_to_workflows(),
-            Opening::Skills => self.go_to_skills(),
+            Opening::Tab(Tab::Workflows) => self.go_to_workflows(),
+            Opening::Tab(Tab::Skills) => self.go_to_skills(),
+            Opening::Tab(Tab::Tasks) => self.perform_on_tasks(Action::GoToTasks),
+            Opening::Tab(tab) => self.open(tab),
             Opening::Terminal { folder, command } => self.shared.later(|studio, ctx| {
                 studio.open_terminal(ctx, plenum_terminal::Launch { folder, command });
             }),
-            Opening::Tasks => self.perform_on_tasks(Action::GoToTasks),
-            Opening::Mcp => self.open(Tab::Mcp),
-            Opening::Assistants => self.open(Tab::Assistants),
-            Opening::Inbox => self.open(Tab::Inbox),
-            Opening::Leaderboard => self.open(Tab::Leaderboard),
-            Opening::Memory => self.open(Tab::Memory),
-            Opening::Artifacts => self.open(Tab::Artifacts),
-            Opening::Evaluations => self.open(Tab::Evaluations),
-            Opening::Settings => self.open(Tab::Settings),
             Opening::Compare { agents, prompt } => {
                 self.open_after_pulls(agents, |studio, agents| studio.start_comparison(agents, prompt));
             }

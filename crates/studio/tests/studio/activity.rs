@@ -1,11 +1,11 @@
 use egui::Key;
 use plenum_protocol::{AgentSettings, ConversationCommand, Price, SettingsCommand};
-use plenum_studio::Opening;
+use plenum_studio::{Opening, Tab};
 
 use crate::window::{Window, World, call};
 
 fn activity() -> Window {
-    World::connected().open(Opening::Activity)
+    World::connected().open(Opening::Tab(Tab::Activity))
 }
 
 /// As another client would.

@@ -2,7 +2,7 @@ use std::{fs, path::PathBuf};
 
 use egui::Key;
 use plenum_protocol::*;
-use plenum_studio::Opening;
+use plenum_studio::{Opening, Tab};
 use plenum_testing::FakeModels;
 use serde_json::json;
 use tempfile::TempDir;
@@ -62,7 +62,7 @@ fn saved(window: &Window) -> Vec<Assistant> {
 
 #[test]
 fn an_assistant_is_made_from_a_draft_that_outlasts_a_restart() {
-    let mut window = World::connected().open(Opening::Assistants);
+    let mut window = World::connected().open(Opening::Tab(Tab::Assistants));
     window.sees("No assistants yet").click("Make an assistant").click("Save").sees("Give the assistant a name");
     window.fill("Name", "coder").fill("Instructions", "Be brief").click("Shell");
     let mut window = window.restart();

@@ -1,6 +1,6 @@
 use egui::{Event as Input, Key, Modifiers, PointerButton, Pos2, vec2};
 use plenum_protocol::*;
-use plenum_studio::Opening;
+use plenum_studio::{Opening, Tab};
 use plenum_testing::Repository;
 
 use crate::window::{Window, World, call};
@@ -17,7 +17,7 @@ fn task(window: &Window, number: u32) -> Task {
 
 /// T-1 to T-3 in the backlog, and a paused queue, so that no card moves by itself.
 fn board() -> (Window, Repository) {
-    let (mut window, repository) = (World::connected().open(Opening::Tasks), Repository::new());
+    let (mut window, repository) = (World::connected().open(Opening::Tab(Tab::Tasks)), Repository::new());
     call(&window.engine, TaskCommand::SetQueue { at_once: 3, is_paused: true });
     for (title, model) in [("Export invoices", "ant"), ("Dark theme", "bee"), ("Drop tables", "slow")] {
         add(&window, &repository, title, model);
@@ -45,7 +45,7 @@ fn hold(window: &mut Window, card: &str, over: Pos2) {
 
 #[test]
 fn a_first_task_makes_its_project_and_the_form_loses_nothing() {
-    let (mut window, repository) = (World::connected().open(Opening::Tasks), Repository::new());
+    let (mut window, repository) = (World::connected().open(Opening::Tab(Tab::Tasks)), Repository::new());
     window.sees("From an idea to a merged change").assert_named().command("New task").write("Greet the world");
     window.key(Key::Enter).sees("Give the folder of a git repository").key(Key::Escape).command("New task");
     assert_eq!(window.value("Title"), "Greet the world");
@@ -135,7 +135,7 @@ fn a_task_at_work_is_stopped_from_activity_and_its_worktree_cleaned_up() {
 
 #[test]
 fn a_task_without_a_coder_is_not_started_and_tab_reaches_its_repository() {
-    let (mut window, repository) = (World::new().open(Opening::Tasks), Repository::new());
+    let (mut window, repository) = (World::new().open(Opening::Tab(Tab::Tasks)), Repository::new());
     window.sees("From an idea to a merged change").command("New task").write("Greet");
     window.key(Key::Tab).key(Key::Tab).write(&repository.name()).click("Add and start").sees("Choose a coder");
     window.click("Add to backlog").sees("T-1 Greet");

@@ -1,6 +1,6 @@
 use egui::{Event, Key};
 use plenum_protocol::SettingsCommand;
-use plenum_studio::Opening;
+use plenum_studio::{Opening, Tab};
 
 use crate::window::{Window, World, call};
 
@@ -68,7 +68,7 @@ fn a_key_typed_for_one_provider_does_not_go_to_the_next() {
 
 #[test]
 fn a_model_is_found_and_kept_out_of_the_pickers() {
-    let mut window = World::connected().open(Opening::Settings);
+    let mut window = World::connected().open(Opening::Tab(Tab::Settings));
     window.click("Connections").click("6 models: fake").fill("Search models", "OWL");
     assert!(!window.shows("Offer ant for chat"));
     window.click("Offer owl for chat").shortcut(Key::L).sees("fake/ant");
@@ -79,7 +79,12 @@ fn a_model_is_found_and_kept_out_of_the_pickers() {
 fn an_offline_connection_says_why_and_draws_no_frames() {
     let world = World::connected();
     world.models.require_key(KEY);
-    world.open(Opening::Settings).click("Connections").sees("needs a key").sees("No agents online").assert_idle();
+    world
+        .open(Opening::Tab(Tab::Settings))
+        .click("Connections")
+        .sees("needs a key")
+        .sees("No agents online")
+        .assert_idle();
 }
 
 #[test]

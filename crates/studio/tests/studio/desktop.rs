@@ -1,6 +1,6 @@
 use egui::{Key, Modifiers};
 use plenum_protocol::{DesktopCommand, Secret};
-use plenum_studio::{Notification, Opening};
+use plenum_studio::{Notification, Opening, Tab};
 use plenum_testing::FakeReleases;
 
 use crate::window::{Window, World, call};
@@ -20,8 +20,8 @@ fn notification(window: &mut Window, is_in_front: bool) -> Option<Notification> 
 fn a_locked_window_shows_and_opens_nothing_until_the_passphrase_is_given() {
     let world = World::connected();
     protect(&world.engine());
-    let mut window = world.open(Opening::Inbox);
-    window.harness.state_mut().hand_over(Opening::Activity);
+    let mut window = world.open(Opening::Tab(Tab::Inbox));
+    window.harness.state_mut().hand_over(Opening::Tab(Tab::Activity));
     window.sees("Plenum is locked").assert_named().assert_idle().shortcut(Key::K);
     assert!(window.titles().is_empty() && !window.shows("fake"));
     window.write("wrong").key(Key::Enter).sees("That is not the passphrase");
@@ -52,7 +52,7 @@ fn wrong_passphrases_bring_a_wait_that_a_restart_does_not_end() {
 
 #[test]
 fn a_passphrase_is_set_locks_an_idle_window_and_is_removed() {
-    let mut window = World::new().open(Opening::Settings);
+    let mut window = World::new().open(Opening::Tab(Tab::Settings));
     window.click("Desktop").assert_named().click("Set a passphrase").fill("New passphrase", PASSPHRASE);
     window.key(Key::Enter).sees("differ").fill("The same again", PASSPHRASE).key(Key::Enter);
     window.click("Lock when idle").click("After 1 min");
@@ -108,7 +108,7 @@ fn the_palette_rests_in_a_window_that_is_not_in_front() {
 #[test]
 fn a_feed_is_asked_only_once_the_check_is_on() {
     let releases = FakeReleases::start();
-    let mut window = World::new().open(Opening::Settings);
+    let mut window = World::new().open(Opening::Tab(Tab::Settings));
     window.click("Updates").fill("Release feed’s address", &releases.url()).key(Key::Enter).sees("not a minisign");
     window.fill("Publisher’s minisign key", FakeReleases::KEY).key(Key::Enter);
     let mut window = window.restart();

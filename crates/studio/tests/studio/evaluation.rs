@@ -1,5 +1,5 @@
 use egui::Key;
-use plenum_studio::Opening;
+use plenum_studio::{Opening, Tab};
 
 use crate::window::{Window, World};
 
@@ -8,7 +8,7 @@ fn form(text: &str, other: &str) -> Window {
     let world = World::connected();
     let path = world.home().join("quiz.csv");
     std::fs::write(&path, text).expect("the folder should be writable");
-    let mut window = world.open(Opening::Evaluations);
+    let mut window = world.open(Opening::Tab(Tab::Evaluations));
     window.sees("No evaluations yet").assert_idle().click("New evaluation…");
     window.fill("Prompt file", &path.display().to_string());
     window.click("Add an agent to evaluate").fill("Search agents", other).click(other);

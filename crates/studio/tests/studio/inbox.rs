@@ -2,7 +2,7 @@ use egui::Key;
 use jiff::Timestamp;
 use plenum_protocol::*;
 use plenum_store::Store;
-use plenum_studio::Opening;
+use plenum_studio::{Opening, Tab};
 use serde_json::{Value, json};
 
 use crate::window::{Window, World, call};
@@ -28,7 +28,7 @@ fn edit() -> Inquiry {
 
 #[test]
 fn a_permission_is_counted_kept_and_allowed_only_by_its_button() {
-    let mut window = World::connected().open(Opening::Inbox);
+    let mut window = World::connected().open(Opening::Tab(Tab::Inbox));
     window.sees("Nothing waits for you").assert_named();
     let mut store = Store::open(window.world.home()).unwrap();
     let id = ask(&mut store, None, edit());
@@ -42,7 +42,7 @@ fn a_permission_is_counted_kept_and_allowed_only_by_its_button() {
 
 #[test]
 fn a_form_says_what_does_not_fit_and_keeps_what_was_typed() {
-    let mut window = World::connected().open(Opening::Inbox);
+    let mut window = World::connected().open(Opening::Tab(Tab::Inbox));
     let mut store = Store::open(window.world.home()).unwrap();
     let fields = json!([
         {"name": "city", "label": "City", "required": true},

@@ -1,7 +1,7 @@
 use egui::Key;
 use plenum_protocol::{CompareCommand, Duel, DuelOutcome, FromReply, HistoryCommand, Outline, Page};
 use plenum_store::Store;
-use plenum_studio::Opening;
+use plenum_studio::{Opening, Tab};
 
 use crate::window::{Window, World, call};
 
@@ -16,7 +16,7 @@ fn picked() -> (Window, Outline) {
 
 #[test]
 fn an_empty_leaderboard_leads_to_a_comparison() {
-    let mut window = World::connected().open(Opening::Leaderboard);
+    let mut window = World::connected().open(Opening::Tab(Tab::Leaderboard));
     window.sees("No votes yet").assert_named().assert_idle().click("Compare agents");
     assert_eq!(window.titles().len(), 2);
 }

@@ -3,7 +3,7 @@
 use std::fs;
 
 use egui::Key;
-use plenum_studio::Opening;
+use plenum_studio::{Opening, Tab};
 use plenum_testing::fake_mcp_server;
 use serde_json::json;
 
@@ -11,7 +11,7 @@ use crate::window::World;
 
 #[test]
 fn a_pasted_server_is_tried_logged_edited_and_removed() {
-    let (mut window, folder) = (World::new().open(Opening::Mcp), tempfile::tempdir().unwrap());
+    let (mut window, folder) = (World::new().open(Opening::Tab(Tab::Mcp)), tempfile::tempdir().unwrap());
     let mut entry = fake_mcp_server(folder.path());
     entry["env"] = json!({"API_TOKEN": "sk-mcp-test-4821"});
     window.sees("No servers yet").assert_named().assert_idle().click("Add server…");
@@ -30,7 +30,7 @@ fn a_pasted_server_is_tried_logged_edited_and_removed() {
 
 #[test]
 fn a_projects_server_is_shown_whole_before_it_is_trusted() {
-    let (mut window, folder) = (World::new().open(Opening::Mcp), tempfile::tempdir().unwrap());
+    let (mut window, folder) = (World::new().open(Opening::Tab(Tab::Mcp)), tempfile::tempdir().unwrap());
     fs::write(folder.path().join(".mcp.json"), json!({"own": fake_mcp_server(folder.path())}).to_string()).unwrap();
     window.sees("No servers yet").fill("Project folder", folder.path().to_str().unwrap()).key(Key::Enter);
     window.sees("Not trusted").sees(r#""command": "sh""#).click("Trust the project").sees("Not running");

@@ -3,7 +3,7 @@ use std::fs;
 use egui::Key;
 use plenum_protocol::{FromReply, Page, Run, RunCommand};
 use plenum_store::Store;
-use plenum_studio::Opening;
+use plenum_studio::{Opening, Tab};
 
 use crate::window::{Window, World, call};
 
@@ -11,7 +11,7 @@ use crate::window::{Window, World, call};
 fn a_memory_is_added_found_with_the_code_shown_in_the_graph_edited_and_removed() {
     let project = tempfile::tempdir().unwrap();
     fs::write(project.path().join("net.py"), "def retry(): pass").unwrap();
-    let mut window = World::new().open(Opening::Memory);
+    let mut window = World::new().open(Opening::Tab(Tab::Memory));
     window
         .sees("Choose a project")
         .fill("Project folder", "nowhere")

@@ -1,6 +1,6 @@
 use egui::{Event as Input, Key, Modifiers, PointerButton, Pos2, vec2};
 use plenum_protocol::{ConnectionCommand, ConnectionDraft, KeyDraft, Secret};
-use plenum_studio::Opening;
+use plenum_studio::{Opening, Tab};
 use plenum_testing::FakeHercules;
 
 use crate::window::{Window, World, call};
@@ -17,7 +17,7 @@ pub fn with_agents(agents: &[(&str, &FakeHercules)]) -> Window {
         let draft = ConnectionDraft { name: (*name).into(), url: agent.url(), key, ..Default::default() };
         call(&world.engine(), ConnectionCommand::Save(Box::new(draft)));
     }
-    let mut window = world.open(Opening::Mesh);
+    let mut window = world.open(Opening::Tab(Tab::Mesh));
     window.sees(ANT);
     window
 }
@@ -33,7 +33,7 @@ fn open_menu<'a>(window: &'a mut Window, node: &str) -> &'a mut Window {
 
 #[test]
 fn an_empty_mesh_leads_to_finding_agents() {
-    let mut window = World::new().open(Opening::Mesh);
+    let mut window = World::new().open(Opening::Tab(Tab::Mesh));
     window.sees("Nothing is connected yet").assert_named().assert_idle().click("Find agents").sees("Welcome");
 }
 

@@ -5,7 +5,7 @@ use plenum_protocol::{
     AgentProblem, Command, ConnectionCommand, ConnectionDraft, Event, Kind, ModelCommand, ModelEvent, ModelProblem,
     Problem, PullProgress, PullStage, Reply, Request,
 };
-use plenum_studio::Opening;
+use plenum_studio::{Opening, Tab};
 
 use crate::window::{Window, World, call};
 
@@ -76,7 +76,7 @@ fn settings_add_a_model_by_path_and_have_an_ollama_pull() {
     let (name, url) = ("box".into(), world.models.url());
     let draft = ConnectionDraft { name, url, kind: Some(Kind::Ollama), ..Default::default() };
     call(&world.engine(), ConnectionCommand::Save(Box::new(draft)));
-    let mut window = world.open(Opening::Settings);
+    let mut window = world.open(Opening::Tab(Tab::Settings));
     let field = "Hub name, folder or GGUF file";
     let pull = window.click("Models").fill(field, " \"/my/own.gguf\"").key(Key::Enter).begin_pull("local//my/own.gguf");
     let unknown = AgentProblem::from(ModelProblem::ModelUnknown { name: "/my/own.gguf".into() });

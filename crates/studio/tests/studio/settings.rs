@@ -1,10 +1,10 @@
 use egui::{Key, Theme};
-use plenum_studio::Opening;
+use plenum_studio::{Opening, Tab};
 
 use crate::window::{Window, World};
 
 fn settings() -> Window {
-    World::new().open(Opening::Settings)
+    World::new().open(Opening::Tab(Tab::Settings))
 }
 
 #[test]

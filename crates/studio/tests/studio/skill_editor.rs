@@ -2,7 +2,7 @@ use std::{fs, path::PathBuf};
 
 use egui::{Key, Modifiers};
 use plenum_protocol::{Skill, SkillCommand, SkillKey};
-use plenum_studio::Opening;
+use plenum_studio::{Opening, Tab};
 
 use crate::window::{Window, World, call};
 
@@ -20,7 +20,7 @@ fn editing(text: &str) -> Window {
     let world = World::new();
     fs::create_dir_all(world.home().join("skills/pirate")).unwrap();
     fs::write(world.home().join("skills/pirate/SKILL.md"), text).unwrap();
-    let mut window = world.open(Opening::Skills);
+    let mut window = world.open(Opening::Tab(Tab::Skills));
     window.sees("pirates").fill("Search skills", "pirate").key(Key::Enter).sees("No differences");
     window
 }

@@ -4,7 +4,7 @@ use egui::Key;
 use plenum_protocol::{
     ConnectionCommand, ConnectionDraft, FromReply, KeyDraft, Kind, Secret, Skill, SkillCommand, SkillKey, SkillLibrary,
 };
-use plenum_studio::Opening;
+use plenum_studio::{Opening, Tab};
 use plenum_testing::{FakeHercules, FakeModels, Reply, last_prompt};
 use serde_json::{Value, json};
 
@@ -41,7 +41,7 @@ fn library() -> Window {
     let draft = ConnectionDraft { name: "fake".into(), url: world.models.url(), ..Default::default() };
     call(&world.engine(), ConnectionCommand::Save(Box::new(draft)));
     put(&world.home().join("skills"), "pirate", &text("pirate", "Old"));
-    let mut window = world.open(Opening::Skills);
+    let mut window = world.open(Opening::Tab(Tab::Skills));
     window.sees("About pirate");
     window
 }
@@ -102,7 +102,7 @@ fn an_agents_skills_are_listed_under_its_name() {
     let draft = ConnectionDraft { name: "atlas".into(), url: fake.url(), kind, key, ..Default::default() };
     call(&world.engine(), ConnectionCommand::Save(Box::new(draft)));
     put(&world.home().join("skills"), "pirate", &text("pirate", "Talk like a pirate"));
-    let mut window = world.open(Opening::Skills);
+    let mut window = world.open(Opening::Tab(Tab::Skills));
     window.sees("On atlas").sees("Version 1").click("pirate").click("Test in chat").write("Ahoy").key(Key::Enter);
     let is_told = |_: &Window| {
         fake.requests().iter().any(|request| String::from_utf8_lossy(&request.body).contains(r"pirate\n\nAhoy"))

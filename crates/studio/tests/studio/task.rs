@@ -4,7 +4,7 @@ use std::{fs, path::PathBuf};
 
 use egui::Key;
 use plenum_protocol::*;
-use plenum_studio::Opening;
+use plenum_studio::{Opening, Tab};
 use plenum_testing::{FakeModels, Reply, Repository, tool_results};
 use serde_json::{Value, json};
 
@@ -49,7 +49,7 @@ impl Workshop {
         change(&mut draft);
         call(&engine, TaskCommand::Add(Box::new(draft)));
         drop(engine);
-        let mut window = world.open(Opening::Tasks);
+        let mut window = world.open(Opening::Tab(Tab::Tasks));
         window.command("T-1").command("Reset layout").sees("More for this task");
         Self { window, project, _models: models }
     }

@@ -2,7 +2,7 @@
 
 use egui::Key;
 use plenum_protocol::*;
-use plenum_studio::Opening;
+use plenum_studio::{Opening, Tab};
 use plenum_testing::{FakeModels, FakeTracker, Reply, Repository};
 use serde_json::{Value, json};
 
@@ -10,7 +10,7 @@ use crate::window::{Window, World, call};
 
 /// A board whose project has an agent that always gives `reply`.
 fn board(reply: Value) -> (Window, Repository, FakeModels) {
-    let (mut window, repository) = (World::connected().open(Opening::Tasks), Repository::new());
+    let (mut window, repository) = (World::connected().open(Opening::Tab(Tab::Tasks)), Repository::new());
     let model = FakeModels::start(&["m"], move |_| Reply::text(&reply.to_string()));
     let draft = ConnectionDraft { name: "own".into(), url: model.url(), ..Default::default() };
     call(&window.engine, ConnectionCommand::Save(Box::new(draft)));

@@ -1,12 +1,12 @@
 use egui::Key;
-use plenum_studio::Opening;
+use plenum_studio::{Opening, Tab};
 use plenum_testing::FakeWorkflowServer;
 use serde_json::json;
 
 use crate::window::{Window, World};
 
 fn workflows() -> Window {
-    World::new().open(Opening::Workflows)
+    World::new().open(Opening::Tab(Tab::Workflows))
 }
 
 fn choose<'a>(window: &'a mut Window, item: &str) -> &'a mut Window {

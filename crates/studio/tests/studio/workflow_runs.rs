@@ -1,6 +1,6 @@
 use egui::Key;
 use plenum_protocol::{ConnectionCommand, ConnectionDraft, WorkflowCommand, WorkflowId};
-use plenum_studio::Opening;
+use plenum_studio::{Opening, Tab};
 use plenum_testing::{A2aReply, FakeA2a};
 use serde_json::{Value, json};
 
@@ -175,7 +175,7 @@ fn a_run_says_what_it_would_download_before_it_does() {
 
 #[test]
 fn a_template_runs_on_connected_models_with_no_download() {
-    let mut window = World::connected().open(Opening::Workflows);
+    let mut window = World::connected().open(Opening::Tab(Tab::Workflows));
     window.click("Use: Get a second opinion").sees("Not run yet").click(RUN).sees("Start the run");
     window.click("Start the run").sees("3 of 3 done");
     assert!(window.held_pulls.try_recv().is_err());
