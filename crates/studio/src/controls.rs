@@ -1,6 +1,7 @@
 //! Controls that several features share.
 
 mod cursor;
+mod find;
 mod lists;
 mod picker;
 
@@ -12,6 +13,7 @@ use plenum_widgets::{
 
 pub use self::{
     cursor::{Cursor, List, keyboard_stop, presses, presses_with, scrolling_page},
+    find::find_bar,
     lists::{cell, list_card, number_cell},
     picker::{pick_agent, pick_among, pick_text},
 };

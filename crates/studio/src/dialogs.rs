@@ -9,15 +9,15 @@ mod transfer;
 
 pub use agent_settings::{AgentSettingsForm, effort_choices, read_count};
 pub use connection::{ConnectionForm, offered_fingerprint, wants_oauth};
-use egui::{Context, Ui};
+use egui::Context;
 pub use file_viewer::FileViewer;
 pub use folder::{FolderField, FolderForm, program_of};
-pub use parts::{FirstFocus, arrived, error_ui, form, labelled, labelled_field};
+pub use parts::{FirstFocus, arrived, ask, ask_or, error_ui, form, labelled, labelled_field};
 use plenum_protocol::{
     Column, Command, Connection, ConnectionCommand, HistoryCommand, LeaderboardCommand, LineUp, Outline, Problem,
     SettingsCommand, Tag,
 };
-use plenum_widgets::controls::{Button, Field, Type, dialog, text};
+use plenum_widgets::controls::{Button, Field, Type, text};
 pub use transfer::{Transfer, typed_path};
 
 use crate::{i18n, link::Pending, shared::Shared};
@@ -68,19 +68,18 @@ impl Confirm {
 
 impl Dialog for Confirm {
     fn show(&mut self, ctx: &Context, shared: &mut Shared) -> Flow {
-        let mut closed = false;
-        let body = |ui: &mut Ui, _: &mut bool| drop(text(ui, Type::Muted, &self.detail));
-        let dismissed = dialog(ctx, &self.title, NARROW_WIDTH, &mut closed, body, |ui, closed| {
-            if Button::danger(&self.verb).clicked(ui) {
-                match self.sequel.take() {
-                    Some(sequel) => shared.link.load(self.command.clone(), |studio, ()| sequel(studio)),
-                    None => shared.link.tell(self.command.clone()),
-                }
-                *closed = true;
-            }
-            *closed |= Button::outlined(&t!("cancel")).clicked(ui);
+        let (confirmed, flow) = ask(ctx, &self.title, NARROW_WIDTH, Button::danger(&self.verb), |ui| {
+            text(ui, Type::Muted, &self.detail);
+            false
         });
-        Flow::close_if(closed || dismissed)
+        if !confirmed {
+            return flow;
+        }
+        match self.sequel.take() {
+            Some(sequel) => shared.link.load(self.command.clone(), |studio, ()| sequel(studio)),
+            None => shared.link.tell(self.command.clone()),
+        }
+        Flow::Close
     }
 }
 
@@ -120,18 +119,13 @@ impl Dialog for NameForm {
             Some(Err(problem)) => (self.error, self.fresh) = (Some(i18n::cause(&problem)), true),
             None => {}
         }
-        let (mut save, mut cancelled) = (false, false);
-        let body = |ui: &mut Ui, save: &mut bool| {
+        let (save, flow) = ask(ctx, &self.title, NARROW_WIDTH, Button::primary(&t!("save")), |ui| {
             let edit = Field::new(&mut self.name, &self.label).show(ui);
             if !ui.is_sizing_pass() && std::mem::take(&mut self.fresh) {
                 edit.select_all();
             }
-            *save |= edit.submitted;
             error_ui(ui, self.error.as_ref());
-        };
-        let dismissed = dialog(ctx, &self.title, NARROW_WIDTH, &mut save, body, |ui, save| {
-            *save |= Button::primary(&t!("save")).clicked(ui);
-            cancelled = Button::outlined(&t!("cancel")).clicked(ui);
+            edit.submitted
         });
         if save {
             match (self.command)(self.name.trim().to_owned()) {
@@ -139,7 +133,7 @@ impl Dialog for NameForm {
                 Err(problem) => (self.error, self.fresh) = (Some(i18n::cause(&problem)), true),
             }
         }
-        Flow::close_if(cancelled || dismissed)
+        flow
     }
 }
 
@@ -181,15 +175,10 @@ pub fn attach_by_path(conversation: plenum_protocol::ConversationId) -> PathForm
 
 impl Dialog for PathForm {
     fn show(&mut self, ctx: &Context, shared: &mut Shared) -> Flow {
-        let (mut attach, mut cancelled) = (false, false);
-        let body = |ui: &mut Ui, attach: &mut bool| {
+        let (attach, flow) = ask(ctx, &t!("attach"), 520.0, Button::primary(&t!("attach-verb")), |ui| {
             let edit = Field::new(&mut self.path, &t!("file-path")).show(ui);
             ui.memory(|memory| memory.focused().is_none() && !edit.submitted).then(|| edit.response.request_focus());
-            *attach |= edit.submitted;
-        };
-        let dismissed = dialog(ctx, &t!("attach"), 520.0, &mut attach, body, |ui, attach| {
-            *attach |= Button::primary(&t!("attach-verb")).clicked(ui);
-            cancelled = Button::outlined(&t!("cancel")).clicked(ui);
+            edit.submitted
         });
         // File managers put quotes round a copied path.
         let path = self.path.trim().trim_matches('"').to_owned();
@@ -200,7 +189,7 @@ impl Dialog for PathForm {
                 studio.panels.open_talk(id).into_iter().for_each(|talk| talk.attach(&mut studio.shared, source.clone()))
             });
         }
-        Flow::close_if(attach || cancelled || dismissed)
+        if attach { Flow::Close } else { flow }
     }
 }
 

@@ -1,11 +1,11 @@
 //! Setting, changing and removing the passphrase.
 
-use egui::{Context, Ui};
+use egui::Context;
 use plenum_protocol::{DesktopCommand, Secret};
-use plenum_widgets::controls::{Button, Field, Type, dialog, text};
+use plenum_widgets::controls::{Button, Field, Type, text};
 
 use crate::{
-    dialogs::{Dialog, Flow, arrived, error_ui, labelled},
+    dialogs::{Dialog, Flow, arrived, ask, error_ui, labelled},
     link::Pending,
     shared::Shared,
 };
@@ -55,8 +55,9 @@ impl Dialog for PassphraseForm {
             Aim::Remove => (t!("passphrase-remove"), t!("remove"), 0..1),
         };
         let names = [t!("passphrase-current"), t!("passphrase-new"), t!("passphrase-again")];
-        let (mut save, mut cancelled, is_saving) = (false, false, self.saving.is_waiting());
-        let body = |ui: &mut Ui, save: &mut bool| {
+        let verb = Button::primary(&verb).enabled(!self.saving.is_waiting());
+        let (save, flow) = ask(ctx, &title, WIDTH, verb, |ui| {
+            let mut entered = false;
             if self.aim == Aim::Set {
                 text(ui, Type::Muted, t!("lock-limits"));
             }
@@ -66,17 +67,14 @@ impl Dialog for PassphraseForm {
                 if !ui.is_sizing_pass() && std::mem::take(&mut self.fresh) {
                     edit.select_all();
                 }
-                *save |= edit.submitted;
+                entered |= edit.submitted;
             }
             error_ui(ui, self.error.as_ref());
-        };
-        let dismissed = dialog(ctx, &title, WIDTH, &mut save, body, |ui, save| {
-            *save |= Button::primary(&verb).enabled(!is_saving).clicked(ui);
-            cancelled = Button::outlined(&t!("cancel")).clicked(ui);
+            entered
         });
         if save {
             self.save(shared);
         }
-        Flow::close_if(cancelled || dismissed)
+        flow
     }
 }

@@ -4,12 +4,12 @@ use egui::{Color32, Context, Ui};
 use plenum_platform::folder::Folder;
 use plenum_protocol::{AcpProblem, AgentProblem, Column, Connection, Kind, Problem};
 use plenum_widgets::{
-    controls::{Button, Edit, Field, Type, banner, dialog, sides},
+    controls::{Button, Edit, Field, Type, banner, sides},
     icons,
     theme::{Palette, height, space},
 };
 
-use super::{Dialog, FirstFocus, Flow, error_ui, labelled};
+use super::{Dialog, FirstFocus, Flow, ask, error_ui, labelled};
 use crate::{
     background::{Background, Choice, FileChooser},
     i18n,
@@ -112,21 +112,13 @@ fn check(folder: Option<String>) -> Result<Option<String>, AcpProblem> {
 
 impl Dialog for FolderForm {
     fn show(&mut self, ctx: &Context, shared: &mut Shared) -> Flow {
-        let (mut entered, mut save, mut cancelled) = (false, false, false);
-        let body = |ui: &mut Ui, form: &mut Self| {
-            let edit = form.field.show(ui, &t!("folder"), &t!("folder-hint"));
-            if form.focus.is_due(ui) {
-                edit.response.request_focus();
-                edit.select_all();
-            }
-            error_ui(ui, form.error.as_ref());
-            entered = edit.submitted;
-        };
-        let dismissed = dialog(ctx, &t!("working-folder"), 520.0, self, body, |ui, _| {
-            save = Button::primary(&t!("work-here")).clicked(ui);
-            cancelled = Button::outlined(&t!("cancel")).clicked(ui);
+        let (save, flow) = ask(ctx, &t!("working-folder"), 520.0, Button::primary(&t!("work-here")), |ui| {
+            let edit = self.field.show(ui, &t!("folder"), &t!("folder-hint"));
+            self.focus.give(ui, &edit);
+            error_ui(ui, self.error.as_ref());
+            edit.submitted
         });
-        if entered || save {
+        if save {
             match self.field.read() {
                 // A gateway checks it when the agent starts.
                 Ok(folder) if self.field.is_remote => self.checking = Background::start(ctx, || Ok(folder)),
@@ -135,7 +127,7 @@ impl Dialog for FolderForm {
             }
         }
         let folder = match self.checking.take() {
-            _ if cancelled || dismissed => return Flow::Close,
+            _ if flow == Flow::Close => return flow,
             None => return Flow::Stay,
             Some(Ok(folder)) => folder,
             Some(Err(problem)) => {

@@ -3,14 +3,14 @@
 use egui::{Context, ScrollArea, Ui};
 use plenum_protocol::{Page, RemoteWorkflow, SavedWorkflow, Secret, WorkflowCommand, WorkflowServer};
 use plenum_widgets::{
-    controls::{Button, Field, Row, Type, dialog, dropdown, sides, text},
+    controls::{Button, Field, Row, Type, dropdown, sides, text},
     icons,
     theme::height,
 };
 
 use crate::{
     Studio,
-    dialogs::{Dialog, FirstFocus, Flow, arrived, error_ui, labelled, labelled_field},
+    dialogs::{Dialog, FirstFocus, Flow, arrived, ask, error_ui, labelled, labelled_field},
     format::{self, moment},
     link::Pending,
     shared::Shared,
@@ -208,29 +208,24 @@ impl Dialog for ServerForm {
             return Flow::Close;
         }
         self.take_replies(shared);
-        let (mut submitted, mut pressed, mut cancelled) = (false, false, false);
-        let body = |ui: &mut Ui, this: &mut Self| {
-            if let Some(form) = &mut this.sign_in {
-                submitted = form.show(ui);
-            } else {
-                this.servers_ui(ui, shared);
-                this.list_ui(ui, shared);
+        let (verb, is_ready) = self.next_step();
+        let (submitted, flow) = ask(ctx, &t!("server-title"), WIDTH, Button::primary(&verb).enabled(is_ready), |ui| {
+            let entered = self.sign_in.as_mut().map(|form| form.show(ui));
+            if entered.is_none() {
+                self.servers_ui(ui, shared);
+                self.list_ui(ui, shared);
             }
-            error_ui(ui, this.error.as_ref());
-        };
-        cancelled |= dialog(ctx, &t!("server-title"), WIDTH, self, body, |ui, this| {
-            let (verb, is_ready) = this.next_step();
-            pressed = Button::primary(&verb).enabled(is_ready).clicked(ui);
-            cancelled = Button::outlined(&t!("cancel")).clicked(ui);
+            error_ui(ui, self.error.as_ref());
+            entered == Some(true)
         });
-        if (submitted || pressed) && self.next_step().1 {
+        if submitted && self.next_step().1 {
             self.take_step(shared);
         }
         // From the sign-in, the way leads back to the list.
-        if cancelled && self.sign_in.is_some() && self.url.is_some() {
+        if flow == Flow::Close && self.sign_in.is_some() && self.url.is_some() {
             self.turn_to(shared, self.url.clone());
             return Flow::Stay;
         }
-        Flow::close_if(cancelled)
+        flow
     }
 }

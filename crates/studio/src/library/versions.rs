@@ -8,14 +8,14 @@ use plenum_protocol::{
     workflow::{Node, Workflow},
 };
 use plenum_widgets::{
-    controls::{Button, Row, Type, dialog, divider, text},
+    controls::{Button, Row, Type, divider, text},
     icons,
     theme::height,
 };
 
 use crate::{
     Studio,
-    dialogs::{Dialog, Flow, arrived, error_ui},
+    dialogs::{Dialog, Flow, arrived, ask_or, error_ui},
     format::{self, moment},
     link::Pending,
     panels::workflow::words,
@@ -120,17 +120,16 @@ impl Dialog for Versions {
         {
             self.changes = changes(&present.workflow, &earlier.workflow);
         }
-        let (mut restore, mut closed) = (false, false);
-        let body = |ui: &mut Ui, this: &mut Self| this.body_ui(ui, shared);
-        let dismissed = dialog(ctx, &t!("versions-title"), WIDTH, self, body, |ui, this| {
-            let can_restore = this.chosen.is_some() && !this.restoring.is_waiting();
-            restore = Button::primary(&t!("versions-restore")).enabled(can_restore).clicked(ui);
-            closed = Button::outlined(&t!("close")).clicked(ui);
+        let verb = t!("versions-restore");
+        let verb = Button::primary(&verb).enabled(self.chosen.is_some() && !self.restoring.is_waiting());
+        let (restore, flow) = ask_or(ctx, &t!("versions-title"), WIDTH, Some(verb), &t!("close"), |ui| {
+            self.body_ui(ui, shared);
+            false
         });
         if let Some(revision) = self.chosen.filter(|_| restore) {
             self.restoring =
                 shared.link.change(WorkflowCommand::Restore { id: self.id, revision }, Studio::show_workflow);
         }
-        Flow::close_if(closed || dismissed)
+        flow
     }
 }

@@ -5,13 +5,13 @@ use plenum_protocol::{
     Advice, ConversationId, Problem, ProjectId, SkillCommand, SkillKey, SkillLibrary, SpecialistCommand, TrackerProblem,
 };
 use plenum_skills::specialists::{self, Specialist};
-use plenum_widgets::controls::{Button, Field, Type, dialog, dropdown, text};
+use plenum_widgets::controls::{Button, Field, Type, dropdown, text};
 
 use super::View;
 use crate::{
     Studio,
     controls::labelled_switch,
-    dialogs::{Dialog, FirstFocus, Flow, error_ui, labelled},
+    dialogs::{Dialog, FirstFocus, Flow, ask, error_ui, labelled},
     i18n,
     link::Pending,
     panels::Tab,
@@ -72,15 +72,13 @@ impl Dialog for CommissionForm {
                 self.offered.push((skill.name, skill.description));
             }
         }
-        let (mut pressed, mut cancelled) = (false, false);
-        let body = |ui: &mut Ui, this: &mut Self| this.body_ui(ui, shared);
-        cancelled |= dialog(ctx, &t!("roadmap-run-title"), WIDTH, self, body, |ui, _| {
-            pressed = Button::primary(&t!("roadmap-run")).clicked(ui);
-            cancelled = Button::outlined(&t!("cancel")).clicked(ui);
+        let (pressed, flow) = ask(ctx, &t!("roadmap-run-title"), WIDTH, Button::primary(&t!("roadmap-run")), |ui| {
+            self.body_ui(ui, shared);
+            false
         });
         let Some(agent) = self.agent.chosen.clone().filter(|_| pressed) else {
             self.error = pressed.then(|| t!("tracker-choose-agent")).or(self.error.take());
-            return Flow::close_if(cancelled);
+            return flow;
         };
         let (project, name, chat) = (self.project, self.offered[self.chosen].0.clone(), ConversationId::generate());
         let (specialist, request, grants_all) = (name.clone(), self.request.clone(), self.grants_all);

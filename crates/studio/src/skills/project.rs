@@ -7,7 +7,7 @@ use plenum_widgets::controls::{Button, Type, dialog, text};
 use super::fields::PathField;
 use crate::{
     Studio,
-    dialogs::{Dialog, Flow, arrived, error_ui},
+    dialogs::{Dialog, Flow, arrived, ask, error_ui},
     link::Pending,
     shared::Shared,
 };
@@ -44,20 +44,16 @@ impl Dialog for ProjectForm {
             }
             return Flow::Close;
         }
-        let (mut open, mut cancelled) = (false, false);
-        let body = |ui: &mut Ui, open: &mut bool| {
+        let (open, flow) = ask(ctx, &t!("skills-project-title"), WIDTH, Button::primary(&t!("skills-open")), |ui| {
             text(ui, Type::Muted, &self.detail);
-            *open |= self.path.show(ui, &t!("skills-project-folder"), false);
+            let entered = self.path.show(ui, &t!("skills-project-folder"), false);
             error_ui(ui, self.error.as_ref());
-        };
-        let dismissed = dialog(ctx, &t!("skills-project-title"), WIDTH, &mut open, body, |ui, open| {
-            *open |= Button::primary(&t!("skills-open")).clicked(ui);
-            cancelled = Button::outlined(&t!("cancel")).clicked(ui);
+            entered
         });
         if open && let Some(path) = self.path.read(&mut self.error) {
             self.opening = shared.link.fetch(SkillCommand::OpenProject { path });
         }
-        Flow::close_if(cancelled || dismissed)
+        flow
     }
 }
 

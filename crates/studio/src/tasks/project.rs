@@ -3,14 +3,14 @@
 use egui::{Context, Ui};
 use plenum_protocol::{ProjectId, TaskColumn, TaskCommand, TaskProject, TaskSetup};
 use plenum_widgets::{
-    controls::{Button, Row, Type, dialog, divider, menu_item, text},
+    controls::{Button, Row, Type, divider, menu_item, text},
     icons,
 };
 
 use super::{filter::Scope, form::WIDTH, setup::SetupFields};
 use crate::{
     action::Action,
-    dialogs::{Confirm, Dialog, Flow, FolderField, arrived, error_ui, labelled_field},
+    dialogs::{Confirm, Dialog, Flow, FolderField, arrived, ask, error_ui, labelled_field},
     link::Pending,
     shared::Shared,
 };
@@ -95,13 +95,8 @@ impl Dialog for ProjectForm {
             Some(_) => (t!("board-project-title"), t!("save")),
             None => (t!("board-new-project-title"), t!("board-add")),
         };
-        let (mut entered, mut saves, mut cancelled) = (false, false, false);
-        let body = |ui: &mut Ui, form: &mut Self| entered = form.body_ui(ui, shared);
-        let dismissed = dialog(ctx, &title, WIDTH, self, body, |ui, _| {
-            saves = Button::primary(&verb).clicked(ui);
-            cancelled = Button::outlined(&t!("cancel")).clicked(ui);
-        });
-        if (entered || saves) && !self.saving.is_waiting() {
+        let (saves, flow) = ask(ctx, &title, WIDTH, Button::primary(&verb), |ui| self.body_ui(ui, shared));
+        if saves && !self.saving.is_waiting() {
             self.has_focused = false;
             match self.command() {
                 Ok(command) => {
@@ -111,6 +106,6 @@ impl Dialog for ProjectForm {
                 Err(error) => self.error = Some(error),
             }
         }
-        Flow::close_if(cancelled || dismissed)
+        flow
     }
 }

@@ -3,7 +3,7 @@
 use egui::{Context, Ui};
 use plenum_protocol::{ConversationId, ProjectId, PullReview, SpecialistCommand, TrackerCommand};
 use plenum_widgets::{
-    controls::{Button, Field, Type, dialog, line, sides, text},
+    controls::{Button, Field, Type, line, sides, text},
     icons,
     theme::height,
 };
@@ -11,7 +11,7 @@ use plenum_widgets::{
 use super::{AgentField, WIDTH};
 use crate::{
     controls::working_ui,
-    dialogs::{Dialog, FirstFocus, Flow, arrived, error_ui, labelled, labelled_field},
+    dialogs::{Dialog, FirstFocus, Flow, arrived, ask, error_ui, labelled, labelled_field},
     link::Pending,
     shared::Shared,
 };
@@ -94,25 +94,20 @@ impl Dialog for ReviewForm {
         }
         self.review = arrived(&mut self.reading, &mut self.error).or(self.review.take());
         let is_busy = self.reading.is_waiting() || self.posting.is_waiting();
-        let (mut submitted, mut pressed, mut cancelled) = (false, false, false);
-        let body = |ui: &mut Ui, this: &mut Self| {
-            error_ui(ui, this.error.as_ref());
-            match &mut this.review {
-                Some(review) => review_ui(ui, review),
-                None => submitted = this.question_ui(ui, shared),
-            }
-        };
-        cancelled |= dialog(ctx, &t!("tracker-review-title"), WIDTH, self, body, |ui, this| {
-            let verb = if this.review.is_some() { t!("tracker-post-review") } else { t!("tracker-review") };
-            pressed = Button::primary(&verb).enabled(!is_busy).clicked(ui);
-            cancelled = Button::outlined(&t!("cancel")).clicked(ui);
+        let verb = if self.review.is_some() { t!("tracker-post-review") } else { t!("tracker-review") };
+        let verb = Button::primary(&verb).enabled(!is_busy);
+        let (submitted, flow) = ask(ctx, &t!("tracker-review-title"), WIDTH, verb, |ui| {
+            error_ui(ui, self.error.as_ref());
+            let Some(review) = &mut self.review else { return self.question_ui(ui, shared) };
+            review_ui(ui, review);
+            false
         });
-        if (submitted || pressed) && !is_busy {
+        if submitted && !is_busy {
             self.take_step(shared);
         }
-        if cancelled && self.reading.is_waiting() {
+        if flow == Flow::Close && self.reading.is_waiting() {
             shared.link.tell(SpecialistCommand::Stop { chat: self.chat });
         }
-        Flow::close_if(cancelled)
+        flow
     }
 }

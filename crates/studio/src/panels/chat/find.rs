@@ -1,16 +1,11 @@
 //! Find in a chat's current branch.
 
-use egui::{Key, Modifiers, Ui};
+use egui::Ui;
 use plenum_protocol::{Channel, Conversation};
-use plenum_widgets::{
-    controls::{Button, Field, Type, line, sides},
-    icons,
-    theme::{height, space},
-};
 use regex::RegexBuilder;
 
 use super::{ChatPanel, thread::Thread};
-use crate::panels::talk::passages::Passages;
+use crate::{controls::find_bar, panels::talk::passages::Passages};
 
 /// Counting stops here, so that one letter in a long chat costs no more than a word.
 const MAX_MATCHES: usize = 10_000;
@@ -72,28 +67,8 @@ impl Find {
 impl ChatPanel {
     pub(super) fn find_ui(&mut self, ui: &mut Ui) {
         let (Some(find), Some(conversation)) = (&mut self.find, self.talk.conversation()) else { return };
-        let (mut step, mut closed, count) = (0, false, find.matches.len());
-        let rest = &mut sides(ui, height::ROW, |ui| {
-            ui.spacing_mut().item_spacing.x = space::XS;
-            closed = Button::icon_only(icons::X, &t!("close-find")).clicked(ui);
-            step += isize::from(Button::icon_only(icons::CARET_DOWN, &t!("next-match")).enabled(count > 0).clicked(ui));
-            step -=
-                isize::from(Button::icon_only(icons::CARET_UP, &t!("previous-match")).enabled(count > 0).clicked(ui));
-            match count {
-                0 => (!find.needle.is_empty()).then(|| line(ui, Type::Caption, t!("nothing-matches"))),
-                _ => Some(line(ui, Type::Caption, t!("match-of", number = find.current + 1, count = count))),
-            };
-            ui.add_space(space::XS);
-        });
-        let backwards = rest.input(|input| input.modifiers.shift);
-        let edit = Field::new(&mut find.needle, &t!("find-text")).icon(icons::MAGNIFYING_GLASS).show(rest);
-        if rest.memory(|memory| memory.top_modal_layer().is_none()) && std::mem::take(&mut find.wants_focus) {
-            edit.select_all();
-        } else if edit.submitted {
-            step = if backwards { -1 } else { 1 };
-            edit.response.request_focus();
-        }
-        closed |= edit.response.lost_focus() && rest.input_mut(|input| input.consume_key(Modifiers::NONE, Key::Escape));
+        let count = find.matches.len();
+        let bar = find_bar(ui, &mut find.needle, &mut find.wants_focus, find.current + 1, count, true);
 
         if find.search(&self.thread, conversation, self.talk.revision) {
             let start = find.start.take().unwrap_or(self.feed.visible().start);
@@ -102,14 +77,16 @@ impl ChatPanel {
                 .partition_point(|(position, _)| *position < start)
                 .min(find.matches.len().saturating_sub(1));
             find.reveals = true;
-        } else if step != 0 && count > 0 {
-            (find.current, find.reveals) = ((find.current + count).saturating_add_signed(step) % count, true);
+        } else if let Some(downwards) = bar.downwards
+            && count > 0
+        {
+            (find.current, find.reveals) = ((find.current + if downwards { 1 } else { count - 1 }) % count, true);
         }
         if let Some((position, _)) = find.matches.get(find.current).filter(|_| find.reveals) {
             (!self.feed.visible().contains(position)).then(|| self.feed.scroll_to(*position));
             ui.ctx().request_repaint();
         }
-        if closed {
+        if bar.is_closed {
             self.find = None;
             self.talk.focus_composer();
         }

@@ -2,11 +2,11 @@
 
 use egui::{Context, Ui};
 use plenum_protocol::{DEFAULT_CALLS_AT_ONCE, Evaluation, EvaluationCommand, EvaluationLimits, RunId};
-use plenum_widgets::controls::{Button, dialog};
+use plenum_widgets::controls::Button;
 
 use crate::{
-    dialogs::{Dialog, Flow, error_ui, labelled_field, read_count},
-    format, i18n,
+    dialogs::{Dialog, Flow, arrived, ask, error_ui, labelled_field, read_count},
+    format,
     link::Pending,
     shared::Shared,
 };
@@ -57,19 +57,14 @@ struct ResumeForm {
 
 impl Dialog for ResumeForm {
     fn show(&mut self, ctx: &Context, shared: &mut Shared) -> Flow {
-        match self.resuming.take() {
-            Some(Ok(_)) => return Flow::Close,
-            Some(Err(problem)) => self.error = Some(i18n::cause(&problem)),
-            None => {}
+        if arrived(&mut self.resuming, &mut self.error).is_some() {
+            return Flow::Close;
         }
-        let (mut resumes, mut cancelled) = (false, false);
-        let body = |ui: &mut Ui, resumes: &mut bool| {
-            *resumes |= self.fields.show(ui);
+        let (title, verb) = (t!("evaluation-resume-title"), t!("evaluation-go-on"));
+        let (resumes, flow) = ask(ctx, &title, WIDTH, Button::primary(&verb), |ui| {
+            let entered = self.fields.show(ui);
             error_ui(ui, self.error.as_ref());
-        };
-        let dismissed = dialog(ctx, &t!("evaluation-resume-title"), WIDTH, &mut resumes, body, |ui, resumes| {
-            *resumes |= Button::primary(&t!("evaluation-go-on")).clicked(ui);
-            cancelled = Button::outlined(&t!("cancel")).clicked(ui);
+            entered
         });
         let (id, retry_failed) = (self.id, self.retry_failed);
         match (resumes && !self.resuming.is_waiting()).then(|| self.fields.read()) {
@@ -79,6 +74,6 @@ impl Dialog for ResumeForm {
             Some(Err(error)) => self.error = Some(error),
             None => {}
         }
-        Flow::close_if(cancelled || dismissed)
+        flow
     }
 }

@@ -2,10 +2,10 @@
 
 use egui::{Context, Ui};
 use plenum_protocol::{MemoryCommand, MemoryDraft, MemoryKind};
-use plenum_widgets::controls::{Button, Field, dialog, segmented};
+use plenum_widgets::controls::{Button, Field, segmented};
 
 use crate::{
-    dialogs::{Dialog, Flow, arrived, error_ui, labelled},
+    dialogs::{Dialog, Flow, arrived, ask, error_ui, labelled},
     link::Pending,
     shared::Shared,
 };
@@ -41,17 +41,19 @@ impl MemoryForm {
 
 impl Dialog for MemoryForm {
     fn show(&mut self, ctx: &Context, shared: &mut Shared) -> Flow {
-        let mut closed = arrived(&mut self.saving, &mut self.error).is_some();
+        if arrived(&mut self.saving, &mut self.error).is_some() {
+            return Flow::Close;
+        }
         let title = if self.draft.id.is_some() { t!("memory-edit-title") } else { t!("memory-add-title") };
-        let buttons = |ui: &mut Ui, form: &mut Self| {
-            if Button::primary(&t!("save")).enabled(!form.saving.is_waiting()).clicked(ui) {
-                let draft =
-                    MemoryDraft { files: form.files.lines().map(str::to_owned).collect(), ..form.draft.clone() };
-                form.saving = shared.link.attempt(MemoryCommand::Save(draft).into());
-            }
-            closed |= Button::outlined(&t!("cancel")).clicked(ui);
-        };
-        let dismissed = dialog(ctx, &title, 520.0, self, |ui, form| form.body_ui(ui), buttons);
-        Flow::close_if(closed || dismissed)
+        let (save, flow) =
+            ask(ctx, &title, 520.0, Button::primary(&t!("save")).enabled(!self.saving.is_waiting()), |ui| {
+                self.body_ui(ui);
+                false
+            });
+        if save {
+            let draft = MemoryDraft { files: self.files.lines().map(str::to_owned).collect(), ..self.draft.clone() };
+            self.saving = shared.link.attempt(MemoryCommand::Save(draft).into());
+        }
+        flow
     }
 }

@@ -5,7 +5,7 @@ mod evaluation;
 use egui::{Context, Ui};
 use plenum_protocol::{ConnectionId, SkillAgentCommand, SkillEvaluation, SkillKey, SkillStanding};
 use plenum_widgets::{
-    controls::{Button, Row, Type, dialog, divider, menu_item, submenu, text},
+    controls::{Button, Row, Type, divider, menu_item, submenu, text},
     icons,
 };
 
@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     Studio,
-    dialogs::{Dialog, FirstFocus, Flow, error_ui, labelled_field},
+    dialogs::{Dialog, FirstFocus, Flow, ask_or, error_ui, labelled_field},
     i18n,
     link::Pending,
     shared::Shared,
@@ -195,18 +195,14 @@ impl Dialog for Operation {
             (None, None) => {}
         }
         let [title, detail, verb] = self.words();
-        let (mut is_submitted, mut is_pressed, mut is_closed) = (false, false, false);
         let width = if self.kind == Kind::Evaluate { EVALUATION_WIDTH } else { WIDTH };
-        let body = |ui: &mut Ui, this: &mut Self| is_submitted = this.body_ui(ui, shared, detail);
-        let is_dismissed = dialog(ctx, &title, width, self, body, |ui, this| {
-            let button = if this.kind == Kind::RollBack { Button::danger(&verb) } else { Button::primary(&verb) };
-            is_pressed = button.enabled(!this.is_busy()).clicked(ui);
-            let was_sent = this.is_busy() || this.kind == Kind::Evaluate;
-            is_closed = Button::outlined(&if was_sent { t!("close") } else { t!("cancel") }).clicked(ui);
-        });
-        if (self.key_prompt.is_unlocked() || is_submitted || is_pressed) && !self.is_busy() {
+        let verb = if self.kind == Kind::RollBack { Button::danger(&verb) } else { Button::primary(&verb) };
+        let way_out = if self.is_busy() || self.kind == Kind::Evaluate { t!("close") } else { t!("cancel") };
+        let verb = Some(verb.enabled(!self.is_busy()));
+        let (is_submitted, flow) = ask_or(ctx, &title, width, verb, &way_out, |ui| self.body_ui(ui, shared, detail));
+        if (self.key_prompt.is_unlocked() || is_submitted) && !self.is_busy() {
             self.send(shared);
         }
-        Flow::close_if(is_closed || is_dismissed)
+        flow
     }
 }

@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use egui::{Context, Ui};
+use egui::Context;
 use plenum_terminal::Launch;
 use plenum_widgets::{
-    controls::{Button, Type, card, dialog, line, text},
+    controls::{Button, Type, card, line, text},
     fonts,
     theme::space,
 };
@@ -14,7 +14,7 @@ use super::{TerminalId, home};
 use crate::{
     Studio,
     background::Background,
-    dialogs::{Dialog, FirstFocus, Flow, FolderField, error_ui},
+    dialogs::{Dialog, FirstFocus, Flow, FolderField, ask, error_ui},
     format,
     panels::Tab,
     shared::Shared,
@@ -45,16 +45,11 @@ impl Dialog for FolderForm {
             .command
             .first()
             .map_or_else(|| t!("action-new-terminal"), |name| t!("terminal-start-named", name = name));
-        let (mut open, mut cancelled) = (false, false);
-        let body = |ui: &mut Ui, open: &mut bool| {
+        let (open, flow) = ask(ctx, &title, WIDTH, Button::primary(&t!("terminal-open-here")), |ui| {
             let edit = self.field.path_ui(ui, &t!("folder"), &t!("folder-hint"));
             self.focus.give(ui, &edit);
             error_ui(ui, self.error.as_ref());
-            *open |= edit.submitted;
-        };
-        let dismissed = dialog(ctx, &title, WIDTH, &mut open, body, |ui, open| {
-            *open |= Button::primary(&t!("terminal-open-here")).clicked(ui);
-            cancelled = Button::outlined(&t!("cancel")).clicked(ui);
+            edit.submitted
         });
         match open.then(|| self.field.read()) {
             Some(Ok(folder)) => {
@@ -76,7 +71,7 @@ impl Dialog for FolderForm {
             }
             None => {}
         }
-        Flow::close_if(cancelled || dismissed)
+        flow
     }
 }
 
@@ -137,7 +132,7 @@ pub fn before_quitting(jobs: &[String]) -> Question {
 
 impl Dialog for Question {
     fn show(&mut self, ctx: &Context, shared: &mut Shared) -> Flow {
-        let body = |ui: &mut Ui, _: &mut bool| {
+        let (confirmed, flow) = ask(ctx, &self.title, WIDTH, Button::danger(&self.verb), |ui| {
             text(ui, Type::Muted, &self.detail);
             card(ui).inner_margin(space::M).show(ui, |ui| {
                 ui.set_width(ui.available_width());
@@ -147,15 +142,10 @@ impl Dialog for Question {
                     line(ui, Type::Code, shown);
                 }
             });
-        };
-        let mut closed = false;
-        let dismissed = dialog(ctx, &self.title, WIDTH, &mut closed, body, |ui, closed| {
-            if let Some(deed) = Button::danger(&self.verb).clicked(ui).then(|| self.deed.take()).flatten() {
-                shared.later(|studio, _| deed(studio));
-                *closed = true;
-            }
-            *closed |= Button::outlined(&t!("cancel")).clicked(ui);
+            false
         });
-        Flow::close_if(closed || dismissed)
+        let Some(deed) = self.deed.take_if(|_| confirmed) else { return flow };
+        shared.later(|studio, _| deed(studio));
+        Flow::Close
     }
 }

@@ -6,13 +6,13 @@ use egui::{Align, Context, Id, Key, Layout, Modifiers, Popup, SetOpenCommand, Ui
 use plenum_protocol::RunKind;
 use plenum_terminal::{Ending, Excerpt, Found, Launch, Status, Terminal, View};
 use plenum_widgets::{
-    controls::{Button, Field, Mark, Row, Type, divider, icon_text, line, menu, menu_item, region, sides, text},
+    controls::{Button, Mark, Row, Type, divider, icon_text, line, menu, menu_item, region, sides, text},
     fonts, icons,
     theme::{Palette, height, space},
 };
 
 use super::{TerminalId, dialogs, folder_name, home, sending, start_agent};
-use crate::{action::Action, background::Background, panels::Tab, shared::Shared};
+use crate::{action::Action, background::Background, controls::find_bar, panels::Tab, shared::Shared};
 
 const BAR_HEIGHT: f32 = height::ROW + space::S;
 /// How long code waits for a new shell to say that it knows pastes from typing.
@@ -218,41 +218,16 @@ impl TerminalPanel {
 
     fn search_ui(&mut self, ui: &mut Ui) {
         let Some(search) = &mut self.search else { return };
-        let (Found { number, count }, mut upwards, mut closed) = (search.found, None, false);
-        let rest = &mut sides(ui, height::ROW, |ui| {
-            ui.spacing_mut().item_spacing.x = space::XS;
-            closed = Button::icon_only(icons::X, &t!("close-find")).clicked(ui);
-            for (icon, name, up) in
-                [(icons::CARET_DOWN, t!("next-match"), false), (icons::CARET_UP, t!("previous-match"), true)]
-            {
-                upwards = upwards.or(Button::icon_only(icon, &name).clicked(ui).then_some(up));
-            }
-            if !search.needle.is_empty() {
-                line(
-                    ui,
-                    Type::Caption,
-                    if count == 0 { t!("nothing-matches") } else { t!("match-of", number = number, count = count) },
-                );
-            }
-        });
-        let edit = Field::new(&mut search.needle, &t!("find-text")).icon(icons::MAGNIFYING_GLASS).show(rest);
-        if rest.memory(|memory| memory.top_modal_layer().is_none()) && std::mem::take(&mut search.wants_focus) {
-            edit.select_all();
-        }
-        if edit.response.changed() {
+        let Found { number, count } = search.found;
+        let bar = find_bar(ui, &mut search.needle, &mut search.wants_focus, number, count, false);
+        if bar.is_changed {
             self.terminal.find(&search.needle);
         }
-        if edit.submitted {
-            upwards = Some(!rest.input(|input| input.modifiers.shift));
-            edit.response.request_focus();
-        }
-        upwards.inspect(|upwards| self.terminal.find_next(*upwards));
-        if closed
-            || edit.response.lost_focus() && rest.input_mut(|input| input.consume_key(Modifiers::NONE, Key::Escape))
-        {
+        bar.downwards.inspect(|downwards| self.terminal.find_next(!downwards));
+        if bar.is_closed {
             self.search = None;
             self.terminal.find("");
-            self.focus(rest.ctx());
+            self.focus(ui.ctx());
         }
     }
 
