@@ -38,11 +38,11 @@ impl Said<'_> {
             (Status::Running, None) if self.message.len(Channel::Reasoning) > 0 => "thinking".to_owned(),
             _ => status.to_string(),
         }];
-        if let Some(first_token_ms) = figures.first_token_ms {
+        if figures.has_begun() {
             let about = if figures.usage.output_tokens.is_some() { "" } else { "~" };
             facts.push(format!("{about}{} tokens", figures.output_tokens()));
             facts.extend(figures.tokens_per_second().map(|speed| format!("{speed:.0} tokens/s")));
-            facts.push(format!("first token {:.2} s", first_token_ms as f64 / 1000.0));
+            facts.extend(figures.first_token_ms.map(|ms| format!("first token {:.2} s", ms as f64 / 1000.0)));
             facts.push(match figures.cost {
                 Cost::Unknown => {
                     figures.estimated_dollars.map_or("cost unknown".to_owned(), |guess| format!("~${guess:.4}"))

@@ -49,7 +49,7 @@ pub fn show(run: &Run, client: &mut Client, output: &Output) -> Result<()> {
     value["questions"] = waits.0.iter().map(super::inbox::item_json).collect();
     output.report(&value, || if printed.line_is_open { "\n" } else { "" }.to_owned())?;
     said.notices().for_each(notice);
-    if !output.json && user_attended_stderr() && said.answer.figures.first_token_ms.is_some() {
+    if !output.json && user_attended_stderr() && said.answer.figures.has_begun() {
         let hint = format!("{}\nGo on with: plenum chat send {} PROMPT", said.summary(), run.conversation);
         aside(&format!("{}\n", style(hint).for_stderr().dim()));
     }

@@ -186,6 +186,7 @@ impl Rounds<'_> {
             | AgentEvent::Delta(..)
             | AgentEvent::Opaque(_)
             | AgentEvent::TextWasReasoning
+            | AgentEvent::Loaded { .. }
             | AgentEvent::Notice(_) => self.tell(event.clone()),
             _ => {}
         };

@@ -61,6 +61,7 @@ pub struct Figures {
     pub estimated_input_tokens: u64,
     /// Spent in a queue, between retries or loading the model. No other duration but `total_ms` includes it.
     pub waited_ms: u64,
+    /// `None` also while it cannot be told from the loading that came before it.
     pub first_token_ms: Option<u64>,
     /// From the first token to the latest.
     pub writing_ms: u64,
@@ -72,6 +73,10 @@ pub struct Figures {
 }
 
 impl Figures {
+    pub fn has_begun(&self) -> bool {
+        self.first_token_ms.is_some() || self.estimated_output_tokens > 0
+    }
+
     /// Counted, or else estimated. `None` without a price.
     pub fn dollars(&self) -> Option<f64> {
         match self.cost {

@@ -13,8 +13,10 @@ pub struct Meter {
     loading: Duration,
     /// The server's own figure, which replaces `loading`.
     reported_loading: Option<Duration>,
-    /// The time to the first token, with loading but without queueing, and how much of it was loading.
-    first_token: Option<(Duration, Duration)>,
+    /// Loading began, and nothing said when it ended. Ollama is silent until its first token.
+    is_load_open: bool,
+    /// The time to the first token, with loading but without queueing, and how much of it was seen to be loading.
+    first_token: Option<(Duration, Option<Duration>)>,
     /// The latest token's channel, and the working time until it.
     last_token: Option<(Channel, Duration)>,
     writing: Duration,
@@ -35,6 +37,7 @@ impl Meter {
             queued: Duration::ZERO,
             loading: Duration::ZERO,
             reported_loading: None,
+            is_load_open: false,
             first_token: None,
             last_token: None,
             writing: Duration::ZERO,
@@ -68,7 +71,7 @@ impl Meter {
         match event {
             AgentEvent::Journal(Happening::Sent(sent)) => self.estimated_input_tokens = sent.estimated_input_tokens,
             AgentEvent::Journal(Happening::Rejected(_)) => self.estimated_input_tokens = 0,
-            AgentEvent::Waiting(wait) => self.wait = Some(wait.clone()),
+            AgentEvent::Waiting(wait) => (self.wait, self.is_load_open) = (Some(wait.clone()), *wait == Wait::Loading),
             AgentEvent::Delta(channel, text) if !text.is_empty() => self.count(*channel, text),
             AgentEvent::TextWasReasoning => {
                 self.reasoning = self.writing;
@@ -79,14 +82,15 @@ impl Meter {
                 self.usage.input_tokens = usage.input_tokens.or(self.usage.input_tokens);
                 self.usage.output_tokens = usage.output_tokens.or(self.usage.output_tokens);
             }
-            AgentEvent::Loaded { load_ms } => self.reported_loading = Some(Duration::from_millis(*load_ms)),
+            // An assistant's later requests find the model loaded.
+            AgentEvent::Loaded { load_ms } => _ = self.reported_loading.get_or_insert(Duration::from_millis(*load_ms)),
             _ => {}
         }
     }
 
     fn count(&mut self, channel: Channel, text: &str) {
         let worked = self.total - self.queued - self.loading;
-        self.first_token.get_or_insert((worked + self.loading, self.loading));
+        self.first_token.get_or_insert((worked + self.loading, (!self.is_load_open).then_some(self.loading)));
         if let Some((last_channel, last_at)) = self.last_token.replace((channel, worked)) {
             self.writing += worked - last_at;
             if last_channel == Channel::Reasoning {
@@ -108,7 +112,7 @@ impl Meter {
             estimated_output_tokens: self.quarter_tokens.div_ceil(4),
             estimated_input_tokens: self.estimated_input_tokens,
             waited_ms: milliseconds(self.queued + reported.unwrap_or(self.loading)),
-            first_token_ms: self.first_token.map(|(before, seen)| milliseconds(before - reported.unwrap_or(seen))),
+            first_token_ms: self.first_token.and_then(|(before, seen)| Some(milliseconds(before - reported.or(seen)?))),
             writing_ms: milliseconds(self.writing),
             reasoning_ms: milliseconds(self.reasoning),
             total_ms: milliseconds(self.total),
@@ -168,6 +172,12 @@ mod tests {
         };
         assert_eq!(with_load(700), (700, Some(200), None));
         assert_eq!(with_load(u64::MAX), (900, Some(0), None));
+    }
+
+    #[test]
+    fn a_first_token_that_ends_a_load_has_no_time_until_the_server_tells_its_share() {
+        let found = figures([(0, AgentEvent::Waiting(Wait::Loading)), (900, text("a")), (950, text("b"))]);
+        assert_eq!((found.waited_ms, found.first_token_ms, found.has_begun()), (900, None, true));
     }
 
     #[test]

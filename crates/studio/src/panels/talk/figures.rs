@@ -39,7 +39,7 @@ fn cost_ui(ui: &mut Ui, answer: &Answer, roomy: bool) {
         Cost::Unknown if let Some(dollars) = answer.figures.estimated_dollars.filter(|dollars| *dollars > 0.0) => {
             colored(ui, Type::Caption, palette.text, format!("~{}", format::cost(Cost::Dollars(dollars))));
         }
-        Cost::Unknown if answer.figures.first_token_ms.is_none() => {}
+        Cost::Unknown if !answer.figures.has_begun() => {}
         Cost::Unknown => {
             let words = if roomy { format::cost(Cost::Unknown) } else { t!("dollars", value = "?") };
             colored(ui, Type::Caption, palette.text_faint, words).on_hover_text(t!("cost-unknown-detail"));
@@ -50,13 +50,15 @@ fn cost_ui(ui: &mut Ui, answer: &Answer, roomy: bool) {
 
 fn speed_ui(ui: &mut Ui, figures: &Figures) {
     let palette = Palette::of(ui);
-    let Some(first_token_ms) = figures.first_token_ms else { return };
+    if !figures.has_begun() {
+        return;
+    }
     let about = if figures.usage.output_tokens.is_none() { "~" } else { "" };
     let speed = figures
         .tokens_per_second()
         .map(|speed| format!("{about}{}", format::decimal(speed, usize::from(speed < 10.0))));
     let items = [
-        Some((format::seconds(first_token_ms), t!("first-token"), t!("first-token-short"))),
+        figures.first_token_ms.map(|ms| (format::seconds(ms), t!("first-token"), t!("first-token-short"))),
         speed.map(|speed| (speed, t!("tokens-per-second"), t!("tokens-per-second-short"))),
         Some((
             format!("{about}{}", figures.output_tokens()),
@@ -81,16 +83,15 @@ fn speed_ui(ui: &mut Ui, figures: &Figures) {
     // A narrow card drops words rather than figures. The guess from the width spares most frames a second layout.
     let roomy = (ui.available_width() > 230.0).then(|| lay_out(false)).filter(|galley| !galley.elided);
     let galley = roomy.unwrap_or_else(|| lay_out(true));
-    ui.add(Label::new(galley).show_tooltip_when_elided(false))
-        .on_hover_ui(|ui| drop(ui.label(details(figures, first_token_ms))));
+    ui.add(Label::new(galley).show_tooltip_when_elided(false)).on_hover_ui(|ui| drop(ui.label(details(figures))));
 }
 
-fn details(figures: &Figures, first_token_ms: u64) -> String {
+fn details(figures: &Figures) -> String {
     let count = |tokens: Option<u64>| tokens.map_or_else(|| t!("not-counted"), |tokens| tokens.to_string());
     t!(
         "figures-detail",
         waited = format::seconds(figures.waited_ms),
-        first = format::seconds(first_token_ms),
+        first = figures.first_token_ms.map_or_else(|| "–".to_owned(), format::seconds),
         total = format::seconds(figures.total_ms),
         input = count(figures.usage.input_tokens),
         output = count(figures.usage.output_tokens),
