@@ -108,3 +108,4 @@ cause-no-such-specialist = There is no specialist or skill named “{ $name }”
 cause-consultation-stopped = It was stopped before the agent had finished
 cause-nothing-to-watch = The project has no checks. Give it some in its settings.
 cause-no-such-project = “{ $name }” does not name one project of the task board. Give its name or its folder.
+cause-status-not-posted = The status was not posted to { $issue }

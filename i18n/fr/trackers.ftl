@@ -108,3 +108,4 @@ cause-no-such-specialist = Aucun spécialiste ni compétence ne s’appelle « {
 cause-consultation-stopped = Arrêté avant que l’agent ait terminé
 cause-nothing-to-watch = Le projet n’a pas de vérifications. Ajoutez-en dans ses réglages.
 cause-no-such-project = « { $name } » ne désigne pas un projet du tableau. Donnez son nom ou son dossier.
+cause-status-not-posted = L’état n’a pas été publié sur { $issue }

@@ -108,3 +108,4 @@ cause-no-such-specialist = Нет специалиста или навыка «{
 cause-consultation-stopped = Остановлено до того, как агент закончил
 cause-nothing-to-watch = У проекта нет проверок. Добавьте их в его настройках.
 cause-no-such-project = «{ $name }» не указывает на один проект доски задач. Укажите его имя или папку.
+cause-status-not-posted = Статус не отправлен в { $issue }

@@ -108,3 +108,4 @@ cause-no-such-specialist = 没有名为“{ $name }”的专家或技能
 cause-consultation-stopped = 智能体完成前已被停止
 cause-nothing-to-watch = 项目没有检查。请在其设置中添加。
 cause-no-such-project = “{ $name }”未指向任务看板上的唯一项目。请提供其名称或文件夹。
+cause-status-not-posted = 状态未能发布到 { $issue }

@@ -193,7 +193,12 @@ impl Follower {
 }
 
 pub fn lines_after(id: TaskId, after: &mut u64, client: &mut Client) -> Result<Vec<TaskLine>> {
-    let lines: Vec<TaskLine> = client.request(TaskCommand::Log { id, after: *after })?;
+    let mut lines: Vec<TaskLine> = client.request(TaskCommand::Log { id, after: *after })?;
+    for line in &mut lines {
+        if let Some(problem) = line.problem() {
+            (line.kind, line.text) = (plenum_protocol::TaskLineKind::Failure, problem.to_string());
+        }
+    }
     *after = lines.last().map_or(*after, |line| line.number);
     Ok(lines)
 }

@@ -38,7 +38,8 @@ pub use preview::Previews;
 pub use queue::{State, attend, look_around, may_drive, stop_run};
 pub use resting::{rested, shown_state};
 pub use review::leeway;
-pub use sitting::{Sitting, log};
+use sitting::log;
+pub use sitting::{Sitting, log_problem};
 
 pub fn serve(core: &mut Core, command: TaskCommand) -> Result<Response, Problem> {
     queue::recover(core)?;

@@ -7,7 +7,7 @@ use plenum_protocol::{
 use plenum_store::StoredTask;
 use plenum_tasks::{Merging, Worktree, checks};
 
-use super::{arena, change, changes::Turn, leeway, log, preview, proposals, review, worktrees};
+use super::{arena, change, changes::Turn, leeway, log, log_problem, preview, proposals, review, worktrees};
 use crate::{
     core::{Core, Handle},
     network::blocking,
@@ -50,7 +50,7 @@ pub async fn merge(
 }
 
 fn halt(core: &mut Core, id: TaskId, problem: Option<Problem>) -> Result<(), Problem> {
-    problem.iter().for_each(|problem| log(core, id, TaskLineKind::Failure, None, &problem.to_string()));
+    problem.iter().for_each(|problem| log_problem(core, id, None, problem));
     let halt = |StoredTask { card, .. }: &mut StoredTask| {
         // Elsewhere its own reason says how its work goes on.
         if card.column == TaskColumn::HumanReview {

@@ -2,13 +2,13 @@
 
 use plenum_consensus::quote;
 use plenum_protocol::{
-    AgentSettings, Assignment, CallContext, Conflict, Figures, Level, Part, Problem, RunId, Speaker, Status,
-    TaskLineKind, TaskRole, Turn, fence_for,
+    AgentSettings, Assignment, CallContext, Conflict, Figures, Level, Part, Problem, RunId, Speaker, Status, TaskRole,
+    Turn, fence_for,
 };
 use plenum_store::StoredTask;
 use plenum_tasks::Worktree;
 
-use super::{change, log, sitting::is_spent};
+use super::{change, log_problem, sitting::is_spent};
 use crate::{
     core::{Core, Handle},
     network::blocking,
@@ -64,7 +64,7 @@ pub async fn ask(
         let keep = move |core: &mut Core| {
             match reply.answer().and_then(|answer| answer.problem.as_ref()) {
                 _ if is_answered => core.store.keep_proposal(id, &asked)?,
-                Some(problem) => log(core, id, TaskLineKind::Failure, Some(&agent), &problem.to_string()),
+                Some(problem) => log_problem(core, id, Some(&agent), problem),
                 None => {}
             }
             change(core, id, |task| {

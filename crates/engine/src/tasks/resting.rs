@@ -2,8 +2,8 @@
 
 use jiff::ZonedDateTime;
 use plenum_protocol::{
-    AcpProblem, AgentProblem, AssistantProblem, Problem, RunId, TaskColumn, TaskLineKind, TaskPhase, TaskProblem,
-    TaskReason, WorkStatus, workflow::RunState,
+    AcpProblem, AgentProblem, AssistantProblem, Problem, RunId, TaskColumn, TaskPhase, TaskProblem, TaskReason,
+    WorkStatus, workflow::RunState,
 };
 use plenum_store::StoredTask;
 
@@ -20,7 +20,7 @@ pub fn shown_state(core: &Core, run: RunId, state: RunState) -> RunState {
 pub fn rested(core: &mut Core, run: RunId, state: RunState, failure: Option<Problem>) {
     let Some(working) = core.tasks.working.remove(&run) else { return };
     if let Some(problem) = &failure {
-        sitting::log(core, working.task, TaskLineKind::Failure, None, &problem.to_string());
+        sitting::log_problem(core, working.task, None, problem);
     }
     let changed = change(core, working.task, |task| {
         let reason = match (working.halt, state, &failure) {

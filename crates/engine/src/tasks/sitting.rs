@@ -57,6 +57,14 @@ pub fn log(core: &mut Core, id: TaskId, kind: TaskLineKind, agent: Option<&Agent
     core.clients.emit(TaskEvent::Logged(id));
 }
 
+/// As data, so that the studio words it. One too long for a line is cut as text.
+pub fn log_problem(core: &mut Core, id: TaskId, agent: Option<&AgentName>, problem: &Problem) {
+    match serde_json::to_string(problem) {
+        Ok(json) if json.len() <= MAX_LINE_BYTES => log(core, id, TaskLineKind::Problem, agent, &json),
+        _ => log(core, id, TaskLineKind::Failure, agent, &problem.to_string()),
+    }
+}
+
 impl Sitting {
     pub async fn open(handle: Handle, mut context: CallContext, step: StepTask) -> Result<Self, Problem> {
         let (run, is_reading) = (context.run, briefs::only_reads(step.stage));
@@ -174,7 +182,8 @@ impl Sitting {
             if tries.is_multiple_of(TRIES) {
                 return Err(problem.into());
             }
-            self.log(TaskLineKind::Failure, problem.to_string());
+            let (id, agent) = (self.task.card.id, self.agent()?.clone());
+            self.handle.post(move |core| log_problem(core, id, Some(&agent), &problem.into()));
         }
     }
 

@@ -2,16 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use plenum_protocol::{
-    GitProblem, Problem, Remedy, TaskColumn, TaskId, TaskLineKind, TaskProblem, TaskReason, WorktreeUsage,
-};
+use plenum_protocol::{GitProblem, Problem, Remedy, TaskColumn, TaskId, TaskProblem, TaskReason, WorktreeUsage};
 use plenum_store::StoredTask;
 use plenum_tasks::{Repository, Worktrees};
 
 use super::{
     change,
     changes::{Turn, check_no_turn},
-    check_idle, log, preview, queue,
+    check_idle, log_problem, preview, queue,
 };
 use crate::{
     core::{Core, Handle},
@@ -86,7 +84,7 @@ pub async fn finish(handle: &Handle, turn: Turn, reason: Option<TaskReason>) -> 
     handle.call(move |core| change(core, id, finish).map(|_| preview::stop(core, id))).await?;
     let removed = remove(handle, turn).await;
     if let Err(problem) = removed.clone() {
-        handle.post(move |core| log(core, id, TaskLineKind::Failure, None, &problem.to_string()));
+        handle.post(move |core| log_problem(core, id, None, &problem));
     }
     Ok(removed)
 }

@@ -6,7 +6,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use plenum_protocol::{Problem, Task, TaskCard, TaskColumn, TaskId, TaskLineKind, TrackerProblem};
+use plenum_protocol::{Problem, Task, TaskCard, TaskColumn, TaskId, TrackerProblem};
 use plenum_store::TrackedIssue;
 use plenum_trackers::Stage;
 
@@ -126,8 +126,8 @@ fn post(
 fn settle(core: &mut Core, (task, issue, posted): Outcome) {
     core.trackers.posting.remove(&task);
     if let Err(problem) = posted {
-        let line = format!("The status was not posted to {} {}: {problem}", issue.kind.title(), issue.key);
-        tasks::log(core, task, TaskLineKind::Failure, None, &line);
+        let unposted = TrackerProblem::StatusNotPosted { issue: format!("{} {}", issue.kind.title(), issue.key) };
+        [unposted.into(), problem].iter().for_each(|problem| tasks::log_problem(core, task, None, problem));
     }
     // The card may have moved on meanwhile.
     match core.store.track_issue(task, &issue).and_then(|()| core.store.task_card(task)) {

@@ -153,6 +153,8 @@ pub enum TrackerProblem {
     BadTrackerApi,
     #[error("this project is not connected to {tracker}. Connect it first")]
     NotConnected { tracker: String },
+    #[error("the status was not posted to {issue}")]
+    StatusNotPosted { issue: String },
     #[error("pull requests need GitHub or GitLab. Connect the project to one of them")]
     NoCodeHost,
     #[error("no remote of the project leads to {repository}. Add one with git remote add")]

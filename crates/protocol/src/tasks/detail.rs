@@ -240,6 +240,12 @@ pub struct TaskLine {
     pub text: String,
 }
 
+impl TaskLine {
+    pub fn problem(&self) -> Option<crate::Problem> {
+        (self.kind == TaskLineKind::Problem).then(|| serde_json::from_str(&self.text).ok())?
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display, EnumString)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
@@ -255,4 +261,6 @@ pub enum TaskLineKind {
     Commit,
     /// A tool's call, a check or a step has failed.
     Failure,
+    /// A failure in Plenum's own words. The text is the [`crate::Problem`] as JSON, for clients to word.
+    Problem,
 }

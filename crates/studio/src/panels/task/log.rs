@@ -73,7 +73,7 @@ fn entry_ui(ui: &mut Ui, shared: &mut Shared, entry: &TaskLine, unfolded: &mut H
         TaskLineKind::Tool => (icons::WRENCH, palette.text_faint, Type::Muted),
         TaskLineKind::Check => (icons::CHECK_CIRCLE, palette.success, Type::Muted),
         TaskLineKind::Commit => (icons::GIT_COMMIT, palette.text_faint, Type::Muted),
-        TaskLineKind::Failure => (icons::WARNING_CIRCLE, palette.danger, Type::Body),
+        TaskLineKind::Failure | TaskLineKind::Problem => (icons::WARNING_CIRCLE, palette.danger, Type::Body),
     };
     ui.spacing_mut().interact_size.y = 0.0;
     ui.horizontal_top(|ui| {
@@ -95,10 +95,14 @@ fn entry_ui(ui: &mut Ui, shared: &mut Shared, entry: &TaskLine, unfolded: &mut H
         ui.vertical(|ui| match unfolded.get_mut(&entry.number) {
             Some(whole) => whole.show(ui, t!("task-log-entry"), &entry.text, Markdown::plain),
             None => {
-                let head = format::head(entry.text.trim(), MAX_FOLDED_CHARACTERS);
+                let worded = entry.problem().map(|problem| crate::i18n::cause(&problem));
+                let head = worded.as_deref().unwrap_or(format::head(entry.text.trim(), MAX_FOLDED_CHARACTERS));
                 ui.style_mut().interaction.selectable_labels = true;
                 text(ui, role, head);
-                if head.len() < entry.text.trim().len() && Button::plain(&t!("task-show-all")).small().clicked(ui) {
+                if worded.is_none()
+                    && head.len() < entry.text.trim().len()
+                    && Button::plain(&t!("task-show-all")).small().clicked(ui)
+                {
                     unfolded.insert(entry.number, Prose::default());
                 }
             }
