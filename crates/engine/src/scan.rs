@@ -2,7 +2,10 @@
 
 mod network;
 
-use std::time::Instant;
+use std::{
+    net::{SocketAddr, UdpSocket},
+    time::Instant,
+};
 
 use futures::{
     FutureExt, StreamExt,
@@ -13,6 +16,7 @@ use jiff::Timestamp;
 use plenum_agents::scan;
 use plenum_protocol::{Problem, Scan, ScanCommand, ScanEvent, Server};
 use plenum_store::Section;
+use url::Url;
 
 use crate::{
     core::{Core, Handle, Response, later, now},
@@ -69,10 +73,34 @@ fn store(core: &mut Core, scan: &Scan) -> Result<(), Problem> {
 }
 
 fn last(core: &Core) -> Result<Scan, Problem> {
-    let stored = stored(core)?;
+    let mut stored = stored(core)?;
+    stored.servers.retain(|server| is_other(core, server));
     let ports = if stored.ports.is_empty() { scan::USUAL_PORTS.to_owned() } else { stored.ports };
     // The offers are those of this process's environment, not of the one that scanned.
     Ok(Scan { ports, key_offers: scan::key_offers(), ..stored })
+}
+
+/// Whether it is not this engine's own gateway, which there is no use in connecting to.
+fn is_other(core: &Core, server: &Server) -> bool {
+    let host =
+        Url::parse(&server.url).ok().and_then(|url| Some((url.host_str()?.to_owned(), url.port_or_known_default()?)));
+    let found = host.and_then(|(host, port)| format!("{}:{port}", host.replace("localhost", "127.0.0.1")).parse().ok());
+    let is_own = |own: SocketAddr, found: SocketAddr| {
+        // Only an address of this machine can be bound.
+        let is_here = || own.ip().is_unspecified() && UdpSocket::bind((found.ip(), 0)).is_ok();
+        own.port() == found.port() && (own.ip() == found.ip() || is_here())
+    };
+    found.is_none_or(|found| !core.exposures.iter().any(|beacon| is_own(beacon.address, found)))
+}
+
+/// Tells clients of it, and returns it, unless it is this engine.
+async fn tell(handle: &Handle, server: Server, event: fn(Server) -> ScanEvent) -> Option<Server> {
+    let tell = move |core: &mut Core| {
+        Ok(Some(server)
+            .filter(|server| is_other(core, server))
+            .inspect(|server| core.clients.emit(event(server.clone()))))
+    };
+    handle.call(tell).await.ok()?
 }
 
 async fn scan_everything(handle: Handle, ports: Vec<u16>) -> Result<Scan, Problem> {
@@ -89,11 +117,7 @@ async fn scan_everything(handle: Handle, ports: Vec<u16>) -> Result<Scan, Proble
 
 async fn probe(handle: &Handle, servers: BoxStream<'static, Server>) -> Scan {
     let began = Instant::now();
-    let announce = |server: &Server| {
-        let found = ScanEvent::Found(server.clone());
-        handle.post(|core| core.clients.emit(found));
-    };
-    concluded(servers.inspect(announce).collect().await, began)
+    concluded(servers.filter_map(|server| tell(handle, server, ScanEvent::Found)).collect().await, began)
 }
 
 fn concluded(mut servers: Vec<Server>, began: Instant) -> Scan {

@@ -43,13 +43,13 @@ impl Server {
         let tls = options.certificate.as_ref().map(tls::acceptor).transpose()?;
         // Each connection may need another to the agent's server.
         plenum_platform::allow_open_files(options.max_connections as u64 * 2 + SPARE_FILES);
-        let _exposure = engine.expose();
         let start = move || {
             let workers = thread::available_parallelism().map_or(1, NonZero::get).min(MAX_WORKERS);
             let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(workers).enable_all().build()?;
             let entered = runtime.enter();
             let listener = bind(options.listen)?;
             options.listen = listener.local_addr()?;
+            let _exposure = engine.expose(options.listen);
             let gateway = Gateway::new(engine, options);
             let serving = accept(gateway.clone(), routes::router(&gateway), listener, tls);
             drop(entered);

@@ -3,7 +3,10 @@
 //! A system key can feed, approve, chain and schedule whatever the engine runs, so who asked for it says little. While a
 //! gateway listens, it therefore runs only if the owner has granted it to every system key.
 
-use std::fs::{File, TryLockError};
+use std::{
+    fs::{File, TryLockError},
+    net::SocketAddr,
+};
 
 use plenum_platform::files;
 use plenum_protocol::{AgentName, Problem, RemoteProblem, Role, RunId};
@@ -18,39 +21,45 @@ use crate::{
 const LOCK_FILE: &str = "gateway.lock";
 
 /// Keys can reach the engine for as long as this is held.
-pub struct Exposure(Handle);
+pub struct Exposure(Handle, SocketAddr);
 
 impl Engine {
-    pub fn expose(&self) -> Exposure {
-        self.handle.post(|core| {
-            let beacon = Beacon::new(core);
+    pub fn expose(&self, address: SocketAddr) -> Exposure {
+        self.handle.post(move |core| {
+            let beacon = Beacon::new(core, address);
             core.exposures.push(beacon);
         });
-        Exposure(self.handle.clone())
+        Exposure(self.handle.clone(), address)
     }
 }
 
 impl Drop for Exposure {
     fn drop(&mut self) {
-        self.0.post(|core| drop(core.exposures.pop()));
+        let address = self.1;
+        self.0.post(move |core| core.exposures.retain(|beacon| beacon.address != address));
     }
 }
 
 /// Tells the data folder's other processes that a gateway listens.
-pub struct Beacon(Option<File>);
+pub struct Beacon {
+    lock: Option<File>,
+    pub address: SocketAddr,
+}
 
 impl Beacon {
-    fn new(core: &Core) -> Self {
+    fn new(core: &Core, address: SocketAddr) -> Self {
         let opened = files::open_private(&core.store.folder().join(LOCK_FILE));
         let locked = opened.and_then(|file| file.lock_shared().map(|()| file));
-        Self(locked.inspect_err(|error| tracing::warn!(%error, "other processes cannot tell that it listens")).ok())
+        let lock =
+            locked.inspect_err(|error| tracing::warn!(%error, "other processes cannot tell that it listens")).ok();
+        Self { lock, address }
     }
 }
 
 /// A child that was forked meanwhile would keep the lock.
 impl Drop for Beacon {
     fn drop(&mut self) {
-        self.0.iter().for_each(|file| drop(file.unlock()));
+        self.lock.iter().for_each(|file| drop(file.unlock()));
     }
 }
 

@@ -47,8 +47,7 @@ async fn gather(mut found: BoxStream<'static, Server>, handle: &Handle) -> Vec<S
     let mut servers: Vec<Server> = Vec::new();
     while let Some(server) = found.next().await {
         if servers.iter().all(|known| known.url != server.url) {
-            servers.push(server.clone());
-            handle.post(|core| core.clients.emit(ScanEvent::FoundOnNetwork(server)));
+            servers.extend(super::tell(handle, server, ScanEvent::FoundOnNetwork).await);
         }
     }
     servers

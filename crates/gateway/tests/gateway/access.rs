@@ -225,3 +225,15 @@ fn it_names_why_it_cannot_listen() {
     assert!(matches!(refusal(gateway.server.address()), Problem::Access(AccessProblem::CannotListen { .. })));
     assert!(matches!(refusal(([0; 4], 0).into()), Problem::Access(AccessProblem::PlainBeyondLoopback { .. })));
 }
+
+#[test]
+fn its_scan_finds_another_gateway_but_not_itself() {
+    let (gateway, other) = (Harness::start(), Harness::start());
+    let ports = Some(format!("{},{}", gateway.server.address().port(), other.server.address().port()));
+    // On a loaded machine a probe may run out of time.
+    crate::harness::eventually(|| {
+        let scan: plenum_protocol::Scan = gateway.command(plenum_protocol::ScanCommand::Start { ports: ports.clone() });
+        assert!(scan.servers.iter().all(|server| server.url != gateway.server.url()), "{scan:?}");
+        scan.servers.into_iter().find(|server| server.url == other.server.url())
+    });
+}
