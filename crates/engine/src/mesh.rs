@@ -21,7 +21,8 @@ use futures::{
 };
 use jiff::Timestamp;
 use plenum_protocol::{
-    ConnectionCommand, ConnectionId, Mesh, MeshCommand, MeshEvent, MeshProblem, NodeDetails, NodeId, NodeKind, Problem,
+    AgentName, ConnectionCommand, ConnectionId, Mesh, MeshCommand, MeshEvent, MeshProblem, NodeDetails, NodeId,
+    NodeKind, Problem, WorkflowId, WorkflowSummary,
 };
 use plenum_store::StoredConnection;
 
@@ -53,6 +54,8 @@ pub struct State {
     records: checks::Records,
     /// Each call under way holds a clone.
     loads: HashMap<ConnectionId, Arc<()>>,
+    /// Whom each workflow names, as of this revision, so that a rebuild need not parse it again.
+    workflows: HashMap<WorkflowId, (WorkflowSummary, Vec<AgentName>)>,
     watch: Option<Watch>,
 }
 

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use jiff::Timestamp;
 use plenum_protocol::{
     AgentName, Circuit, Connection, Edge, Mesh, Model, Node, NodeHealth, NodeId, NodeKind, PeerReport, Problem,
-    Relation, ReportedPeer, address,
+    Relation, ReportedPeer, address, workflow::Workflow,
 };
 use url::Url;
 
@@ -55,14 +55,17 @@ impl Graph {
             named.extend(council.seats.iter().map(|(agent, _)| (node.id.clone(), agent.clone())));
             graph.add(Node { agent: Some(council.agent()), health, ..node });
         }
+        let mut read_before = std::mem::take(&mut core.mesh.workflows);
         for saved in core.store.workflows(None)?.items {
             let agent = AgentName::from(saved.name.as_str());
             if saved.is_trusted && !namespace::is_shadowed(core, &agent)? {
                 let node = blank(NodeId::workflow(saved.id), &saved.name, NodeKind::Workflow);
-                let mut workflow = core.store.workflow(saved.id, None)?.workflow;
-                let mut asked = Vec::from_iter(workflow.called().map(AgentName::from));
-                workflow.visit_agents(&mut |agent| asked.push(agent.clone()));
-                named.extend(asked.into_iter().map(|agent| (node.id.clone(), agent)));
+                let asked = match read_before.remove(&saved.id).filter(|(read, _)| *read == saved) {
+                    Some((_, asked)) => asked,
+                    None => asked_by(*core.store.workflow(saved.id, None)?.workflow),
+                };
+                named.extend(asked.iter().map(|agent| (node.id.clone(), agent.clone())));
+                core.mesh.workflows.insert(saved.id, (saved, asked));
                 graph.add(Node { agent: Some(agent), ..node });
             }
         }
@@ -177,6 +180,12 @@ impl Graph {
             self.reports.entry(to).or_default().push(PeerReport { at: reporter.name.clone(), peer: peer.clone() });
         }
     }
+}
+
+fn asked_by(mut workflow: Workflow) -> Vec<AgentName> {
+    let mut asked = Vec::from_iter(workflow.called().map(AgentName::from));
+    workflow.visit_agents(&mut |agent| asked.push(agent.clone()));
+    asked
 }
 
 fn blank(id: NodeId, name: &str, kind: NodeKind) -> Node {

@@ -195,6 +195,13 @@ fn assistants_and_workflows_are_linked_to_whom_they_name() {
     let nodes =
         ["helper", "helper", "nobody", "Flow"].map(|agent| json!({"id": agent, "type": "agent", "agent": agent}));
     let workflow = serde_json::from_value(json!({"name": "Flow", "nodes": nodes})).unwrap();
-    client.get::<WorkflowSummary>(WorkflowCommand::Save { id: WorkflowId::generate(), based_on: None, workflow });
-    assert_eq!(links(&client.get(MeshCommand::Show)), ["lab hosts m", "helper calls m", "Flow calls helper"]);
+    let id = WorkflowId::generate();
+    client.get::<WorkflowSummary>(WorkflowCommand::Save { id, based_on: None, workflow });
+    for _first_and_remembered in 0..2 {
+        assert_eq!(links(&client.get(MeshCommand::Show)), ["lab hosts m", "helper calls m", "Flow calls helper"]);
+    }
+    let edited = json!({"name": "Flow", "nodes": [{"id": "a", "type": "agent", "agent": "lab/m"}]});
+    let workflow = serde_json::from_value(edited).unwrap();
+    client.get::<WorkflowSummary>(WorkflowCommand::Save { id, based_on: None, workflow });
+    assert_eq!(links(&client.get(MeshCommand::Show)), ["lab hosts m", "helper calls m", "Flow calls m"]);
 }
