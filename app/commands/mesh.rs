@@ -49,6 +49,10 @@ enum Action {
     Cleanup { at: String },
     /// Close Plenum's circuit to a connection, or with PEER that agent's circuit to its peer
     Reset { connection: String, peer: Option<String> },
+    /// Keep other agents and the router away from a connection
+    Pause { connection: String },
+    /// End a connection's pause
+    Resume { connection: String },
     /// List, add, remove and fetch the facts that a Hercules agent shares
     #[command(subcommand)]
     Memory(Memory),
@@ -102,6 +106,12 @@ pub fn perform(Arguments { dot, action }: Arguments, client: &mut Client, output
         }
         Some(Action::Reset { connection: at, peer: Some(peer) }) => {
             (format!("The circuit from {at} to {peer} is closed"), MeshCommand::ResetPeerCircuit { at, peer })
+        }
+        Some(Action::Pause { connection }) => {
+            (format!("{connection} is paused"), MeshCommand::Pause { connection, on: true })
+        }
+        Some(Action::Resume { connection }) => {
+            (format!("{connection} is resumed"), MeshCommand::Pause { connection, on: false })
         }
         Some(Action::Reset { connection, peer: None }) => {
             (format!("The circuit to {connection} is closed"), MeshCommand::ResetCircuit { connection })

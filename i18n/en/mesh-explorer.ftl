@@ -79,3 +79,6 @@ explorer-registered = { $agent } now lists { $name }
 explorer-note-trial = on trial
 explorer-open-assistant = Open the assistant
 agent-in-mesh = Show in the mesh
+explorer-circuit-paused = Paused
+explorer-note-paused = paused
+explorer-paused-detail = Other agents and the router keep away from it. What you ask it yourself still goes through.

@@ -79,3 +79,6 @@ explorer-registered = { $agent } connaît désormais { $name }
 explorer-note-trial = à l’essai
 explorer-open-assistant = Ouvrir l’assistant
 agent-in-mesh = Voir dans le maillage
+explorer-circuit-paused = En pause
+explorer-note-paused = en pause
+explorer-paused-detail = Les autres agents et le routeur l’évitent. Ce que vous lui demandez vous-même passe toujours.

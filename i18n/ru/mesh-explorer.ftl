@@ -79,3 +79,6 @@ explorer-registered = { $agent } теперь знает { $name }
 explorer-note-trial = пробный вызов
 explorer-open-assistant = Открыть ассистента
 agent-in-mesh = Показать в сети
+explorer-circuit-paused = На паузе
+explorer-note-paused = на паузе
+explorer-paused-detail = Другие агенты и маршрутизатор к нему не обращаются. Ваши собственные запросы по-прежнему проходят.

@@ -79,3 +79,6 @@ explorer-registered = { $agent } 已登记 { $name }
 explorer-note-trial = 试探中
 explorer-open-assistant = 打开助手
 agent-in-mesh = 在网络中显示
+explorer-circuit-paused = 已暂停
+explorer-note-paused = 已暂停
+explorer-paused-detail = 其他智能体和路由器不会使用它。你直接发出的请求仍会送达。

@@ -32,7 +32,7 @@ use crate::{
     hercules::Need,
 };
 use breaker::Input;
-pub use calls::Observer;
+pub use calls::{Observer, is_paused};
 pub use checks::note_check;
 use graph::Graph;
 pub use graph::place;
@@ -87,10 +87,8 @@ pub fn serve(core: &mut Core, command: MeshCommand) -> Result<Response, Problem>
         MeshCommand::Details { node } => now(follow(core, node)?),
         MeshCommand::Ping { node } => ping(core, node),
         MeshCommand::Route { need, prefer } => router::route(core, &need, prefer),
-        MeshCommand::ResetCircuit { connection } => {
-            let id = core.store.connection_named(&connection)?.connection.id;
-            now(calls::apply(core, id, Input::Closed)?)
-        }
+        MeshCommand::ResetCircuit { connection } => switch(core, &connection, Input::Closed),
+        MeshCommand::Pause { connection, on } => switch(core, &connection, Input::Paused(on)),
         MeshCommand::Register { at, connection } => peers::register(core, at, connection),
         MeshCommand::Remove { at, peer } => {
             change(core, at, Some(peer.clone()), |agent| async move { agent.remove_peer(&peer).await }.boxed())
@@ -121,6 +119,14 @@ pub fn serve(core: &mut Core, command: MeshCommand) -> Result<Response, Problem>
             later(ask(core, at, None, Need::Read, |agent| async move { agent.dashboard().await }.boxed())?)
         }
     }
+}
+
+fn switch(core: &mut Core, connection: &str, input: Input) -> Result<Response, Problem> {
+    let id = core.store.connection_named(connection)?.connection.id;
+    if id == ConnectionId::LOCAL && matches!(input, Input::Paused(_)) {
+        return Err(Problem::BuiltInConnection);
+    }
+    now(calls::apply(core, id, input)?)
 }
 
 fn watch(core: &mut Core) -> Result<Response, Problem> {

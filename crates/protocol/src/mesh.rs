@@ -124,6 +124,8 @@ pub enum Circuit {
     HalfOpen,
     /// Calls are refused.
     Open,
+    /// A person holds it open.
+    Paused,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

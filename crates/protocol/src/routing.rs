@@ -63,6 +63,8 @@ pub struct RouteCandidate {
 pub enum RouteReason {
     #[error("skipped: circuit open")]
     RouteCircuitOpen,
+    #[error("skipped: paused")]
+    RoutePaused,
     #[error("skipped: offline")]
     RouteOffline,
     #[error("skipped: {agent} does not trust it")]

@@ -19,6 +19,8 @@ pub enum Input {
     Closed,
     /// There is reason to think that the connection works again.
     Revived,
+    /// A person paused the connection, or resumed it.
+    Paused(bool),
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -27,6 +29,9 @@ pub struct Breaker {
     /// `None` while it is closed.
     retry_at: Option<Timestamp>,
     last_failure: String,
+    /// Neither time nor a success ends this.
+    #[serde(default)]
+    pub is_paused: bool,
 }
 
 impl Breaker {
@@ -37,6 +42,7 @@ impl Breaker {
 
     pub fn circuit(&self, now: Timestamp) -> Circuit {
         match (self.retry_at, self.retry_at(now)) {
+            _ if self.is_paused => Circuit::Paused,
             (None, _) => Circuit::Closed,
             (Some(_), None) => Circuit::HalfOpen,
             (Some(_), Some(_)) => Circuit::Open,
@@ -44,6 +50,9 @@ impl Breaker {
     }
 
     pub fn admit(&self, name: &str, now: Timestamp) -> Result<(), MeshProblem> {
+        if self.is_paused {
+            return Err(MeshProblem::ConnectionPaused { name: name.into() });
+        }
         let Some(at) = self.retry_at(now) else { return Ok(()) };
         let seconds = at.duration_since(now).as_secs_f64().ceil() as u64;
         Err(MeshProblem::CircuitOpen {
@@ -56,14 +65,20 @@ impl Breaker {
 
     pub fn after(&self, input: Input, now: Timestamp) -> Self {
         match (input, self.circuit(now)) {
-            (Input::Closed, _) => Self::default(),
+            (Input::Paused(is_paused), _) => Self { is_paused, ..self.clone() },
+            (Input::Closed, _) => Self { is_paused: self.is_paused, ..Self::default() },
             (Input::Revived, Circuit::Open) => Self { retry_at: Some(Timestamp::UNIX_EPOCH), ..self.clone() },
             // Calls that were under way together fail together, which is no reason for a longer pause.
-            (Input::Revived, _) | (Input::Failed(_), Circuit::Open) => self.clone(),
+            (Input::Revived, _) | (Input::Failed(_), Circuit::Open | Circuit::Paused) => self.clone(),
             (Input::Failed(last_failure), _) => {
                 let failures = self.failures.saturating_add(1);
                 let pause = |trials| now + backoff(trials + 1, FIRST_PAUSE, LONGEST_PAUSE);
-                Self { failures, retry_at: failures.checked_sub(FAILURE_LIMIT).map(pause), last_failure }
+                Self {
+                    failures,
+                    retry_at: failures.checked_sub(FAILURE_LIMIT).map(pause),
+                    last_failure,
+                    is_paused: false,
+                }
             }
         }
     }
@@ -109,7 +124,7 @@ mod tests {
                 breaker = breaker.after(input.clone(), now);
                 let is_refused = breaker.admit("a", now).is_err();
                 match input {
-                    Input::Closed => in_a_row = 0,
+                    Input::Closed | Input::Paused(_) => in_a_row = 0,
                     Input::Revived => prop_assert!(!is_refused),
                     Input::Failed(_) => {
                         in_a_row += 1;

@@ -147,6 +147,11 @@ pub fn breaker(core: &Core, id: ConnectionId) -> Result<Breaker, Problem> {
     Ok(core.store.circuits()?.remove(&id).unwrap_or_default())
 }
 
+pub fn is_paused(core: &Core, agent: &AgentName) -> bool {
+    let stored = core.store.connection_named(agent.connection());
+    stored.and_then(|stored| breaker(core, stored.connection.id)).is_ok_and(|breaker| breaker.is_paused)
+}
+
 /// Circuits are in the store, so that all processes share them.
 pub fn apply(core: &mut Core, id: ConnectionId, input: Input) -> Result<(), Problem> {
     let before = breaker(core, id)?;
@@ -155,7 +160,7 @@ pub fn apply(core: &mut Core, id: ConnectionId, input: Input) -> Result<(), Prob
         return Ok(());
     }
     super::outdate(core);
-    core.store.set_circuit(id, (after.failures > 0).then_some(&after))
+    core.store.set_circuit(id, (after != Breaker::default()).then_some(&after))
 }
 
 pub fn apply_or_report(core: &mut Core, id: ConnectionId, input: Input) {

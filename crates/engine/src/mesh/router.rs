@@ -126,6 +126,7 @@ fn measured(core: &Core, graph: &Graph, node: &Node, tally: Option<&Tally>, pric
         reasons: remarks.into_iter().filter_map(|(holds, reason)| holds.then_some(reason)).collect(),
     };
     let obstacle = match (node.circuit, node.health) {
+        (Circuit::Paused, _) => Some(RouteReason::RoutePaused),
         (Circuit::Open, _) => Some(RouteReason::RouteCircuitOpen),
         (_, NodeHealth::Offline) => Some(RouteReason::RouteOffline),
         _ => None,

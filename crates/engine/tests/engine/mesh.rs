@@ -205,3 +205,29 @@ fn assistants_and_workflows_are_linked_to_whom_they_name() {
     client.get::<WorkflowSummary>(WorkflowCommand::Save { id, based_on: None, workflow });
     assert_eq!(links(&client.get(MeshCommand::Show)), ["lab hosts m", "helper calls m", "Flow calls m"]);
 }
+
+#[test]
+fn a_paused_connection_is_asked_only_by_a_person_until_it_is_resumed() {
+    let (mut client, dear, cheap) = (Client::new(), server(FakeReply::text("yes")), server(FakeReply::text("yes")));
+    client.add("dear", &dear);
+    client.add("cheap", &cheap);
+    let members = vec![AgentName::from("dear/m"), "cheap/m".into()];
+    let seats = members.iter().map(|agent| (agent.clone(), AgentSettings::default())).collect();
+    let method = Method { merger: Some("cheap".into()), ..Default::default() };
+    client.run(DecideCommand::SaveCouncil(Council { name: "board".into(), seats, method }));
+    client.run(SettingsCommand::SavePool { name: "both".into(), members });
+    let pause = |connection: &str, on| MeshCommand::Pause { connection: connection.into(), on };
+    client.run(pause("dear", true));
+    let mut client = client.restart();
+    for agent in ["dear", "board", "both", "both"] {
+        assert_eq!(client.finish(ask(agent, "hi")).run.status, Status::Done);
+    }
+    assert_eq!(dear.requests().len(), 1);
+    let Ranking { candidates, .. } = client.get(MeshCommand::Route { need: "chat".into(), prefer: Prefer::Speed });
+    assert_eq!(candidates.last().unwrap().reasons[0], RouteReason::RoutePaused);
+    client.run(pause("cheap", true));
+    assert_eq!(client.finish(ask("both", "hi")).run.status, Status::Failed);
+    client.run(pause("dear", false));
+    assert_eq!(client.finish(ask("both", "hi")).run.status, Status::Done);
+    assert_eq!(dear.requests().len(), 2);
+}

@@ -55,6 +55,11 @@ pub enum MeshCommand {
     ResetCircuit {
         connection: String,
     },
+    /// Holds Plenum's own circuit to a connection open, or lets go of it.
+    Pause {
+        connection: String,
+        on: bool,
+    },
     /// Replies with the agent's shared [`Fact`]s, newest first.
     Facts {
         at: String,
@@ -100,6 +105,8 @@ pub enum MeshProblem {
         "the last {failures} calls to “{name}” failed, so its circuit is open. It is tried again in {seconds} s, or at once if you ping it or reset the circuit. The last failure: {detail}"
     )]
     CircuitOpen { name: String, failures: u32, seconds: u64, detail: String },
+    #[error("“{name}” is paused, so other agents may not call it. Resume it in the mesh")]
+    ConnectionPaused { name: String },
     #[error("“{name}” is only reported by an agent, so Plenum does not contact it. Connect to it first")]
     PeerNotConnected { name: String },
     #[error("“{name}” cannot be a peer. Choose another Hercules or A2A agent")]

@@ -75,7 +75,7 @@ impl Contact {
     pub fn circuit_number(&self) -> u8 {
         match self.circuit() {
             Circuit::Closed => 0,
-            Circuit::Open => 1,
+            Circuit::Open | Circuit::Paused => 1,
             Circuit::HalfOpen => 2,
         }
     }

@@ -22,6 +22,8 @@ use crate::{controls::scrolling_page, format, i18n, panels::notice_page, shared:
 const LABEL_WIDTH: f32 = 96.0;
 const HEADING_HEIGHT: f32 = 52.0;
 const FOOTER_HEIGHT: f32 = 44.0;
+/// What a button with an icon adds to the width of its words.
+const BUTTON_TRIM: f32 = 42.0;
 /// In less room than this, only the menu has what the footer would.
 const TALL_HEIGHT: f32 = 480.0;
 const PLOT_HEIGHT: f32 = 96.0;
@@ -120,11 +122,19 @@ fn footer_ui(ui: &mut Ui, rect: Rect, shared: &mut Shared, node: &Node) {
     let row = &mut region(ui, rect.shrink2(vec2(space::S, 0.0)), Layout::left_to_right(Align::Center));
     row.painter().hline(rect.x_range(), rect.top() + 0.5, Palette::of(row).divider());
     row.spacing_mut().item_spacing.x = 0.0;
+    // Pause has its word only where that leaves room for the last button.
+    let width = |label: String| {
+        ui.painter().layout_no_wrap(label, Type::Body.font(), Default::default()).size().x + BUTTON_TRIM
+    };
+    let last_width = width(t!("explorer-disconnect"));
     for offer in Offer::all(shared, node) {
         let (icon, label) = offer.describe();
         let is_chosen = match offer {
+            Offer::Pause(..) if row.available_width() < width(label.clone()) + last_width => {
+                Button::icon_only(icon, &label).clicked(row)
+            }
             Offer::Page(_) => Button::icon_only(icon, &label).clicked(row),
-            Offer::Edit(_) => Button::plain(&label).icon(icon).clicked(row),
+            Offer::Edit(_) | Offer::Pause(..) => Button::plain(&label).icon(icon).clicked(row),
             Offer::Disconnect(_) => {
                 let rest = row.available_rect_before_wrap();
                 Button::plain_danger(&label).icon(icon).clicked(&mut region(
@@ -151,7 +161,9 @@ fn buttons_ui(ui: &mut Ui, shared: &mut Shared, node: &Node) {
             let button = match offer {
                 Offer::Chat(_) | Offer::Connect(_) => Button::primary(&label),
                 Offer::Compare(_) => Button::outlined(&compare).named(&label),
-                Offer::Page(_) | Offer::CleanUp(_) | Offer::Edit(_) | Offer::Disconnect(_) => continue,
+                Offer::Page(_) | Offer::CleanUp(_) | Offer::Edit(_) | Offer::Pause(..) | Offer::Disconnect(_) => {
+                    continue;
+                }
                 _ => Button::outlined(&label),
             };
             if button.icon(icon).clicked(ui) {
@@ -172,6 +184,10 @@ fn known_ui(ui: &mut Ui, shared: &Shared, details: &NodeDetails) {
     }
     if let Some(problem) = &details.peers_problem {
         problem_ui(ui, t!("explorer-peers-unread", cause = i18n::cause(problem)));
+    }
+    if details.node.circuit == Circuit::Paused {
+        ui.add_space(space::XS);
+        banner(ui, icons::PAUSE, Palette::of(ui).warning, t!("explorer-paused-detail"));
     }
     if details.node.kind == NodeKind::Peer {
         ui.add_space(space::XS);
@@ -219,7 +235,7 @@ fn facts_ui(ui: &mut Ui, shared: &Shared, details: &NodeDetails) {
     let node = &details.node;
     let circuit = match (node.circuit, details.retry_at) {
         (Circuit::Open, Some(at)) => t!("explorer-open-until", time = format::local(at).strftime("%T").to_string()),
-        (circuit, _) if node.connection.is_none() => words::circuit(circuit),
+        (circuit, _) if node.connection.is_none() || circuit == Circuit::Paused => words::circuit(circuit),
         (circuit, _) => {
             let failures = t!("explorer-failures", count = details.failures, limit = details.failure_limit);
             format!("{} · {failures}", words::circuit(circuit))

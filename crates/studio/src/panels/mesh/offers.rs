@@ -30,6 +30,8 @@ pub enum Offer {
     ResetCircuit(String),
     CleanUp(String),
     Edit(Box<Connection>),
+    /// With `false`, it resumes.
+    Pause(String, bool),
     Disconnect(Box<Connection>),
 }
 
@@ -47,9 +49,13 @@ impl Offer {
             workflows.find(|saved| saved.name == node.name).map(|saved| Self::Workflow(saved.id)),
             (node.kind == NodeKind::Assistant).then(|| Self::Assistant(node.name.clone())),
             node.connection.as_ref().map(|_| Self::Ping(node.id.clone())),
-            node.connection.clone().filter(|_| node.circuit != Circuit::Closed).map(Self::ResetCircuit),
+            node.connection
+                .clone()
+                .filter(|_| matches!(node.circuit, Circuit::Open | Circuit::HalfOpen))
+                .map(Self::ResetCircuit),
             keeps_peers(node).then(|| Self::CleanUp(node.name.clone())),
             editable.clone().map(Self::Edit),
+            editable.as_ref().map(|own| Self::Pause(own.name.clone(), node.circuit != Circuit::Paused)),
             editable.map(Self::Disconnect),
         ];
         offers.into_iter().flatten().collect()
@@ -67,6 +73,8 @@ impl Offer {
             Self::ResetCircuit(_) => (icons::ARROW_COUNTER_CLOCKWISE, t!("explorer-reset-circuit")),
             Self::CleanUp(_) => (icons::BROOM, t!("explorer-clean-up")),
             Self::Edit(_) => (icons::PENCIL_SIMPLE, t!("edit")),
+            Self::Pause(_, true) => (icons::PAUSE, t!("flow-pause")),
+            Self::Pause(_, false) => (icons::PLAY, t!("resume")),
             Self::Disconnect(_) => (icons::PLUGS, t!("explorer-disconnect")),
         }
     }
@@ -95,6 +103,7 @@ impl Offer {
                 studio.shared.toasts.success(t!("explorer-cleaned-up", count = count));
             }),
             Self::Edit(connection) => shared.open_dialog(ConnectionForm::editing(&connection)),
+            Self::Pause(connection, on) => shared.link.tell(MeshCommand::Pause { connection, on }),
             Self::Disconnect(connection) => shared.open_dialog(dialogs::remove_connection(&connection)),
         }
     }
@@ -126,7 +135,7 @@ pub fn menu_ui(ui: &mut Ui, shared: &mut Shared, mesh: &Mesh, node: &Node, mut f
         let row = Row::new(&label).icon(ui, icon);
         menu_item(ui, if let Some(id) = first.take() { row.id(id) } else { row })
     };
-    let is_last = |offer: &Offer| matches!(offer, Offer::Edit(_) | Offer::Disconnect(_));
+    let is_last = |offer: &Offer| matches!(offer, Offer::Edit(_) | Offer::Pause(..) | Offer::Disconnect(_));
     let (last, offers): (Vec<_>, Vec<_>) = Offer::all(shared, node).into_iter().partition(is_last);
     let mut needs_divider = !offers.is_empty();
     for offer in offers {

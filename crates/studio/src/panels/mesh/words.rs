@@ -44,12 +44,14 @@ pub fn circuit(circuit: Circuit) -> String {
         Circuit::Closed => t!("explorer-circuit-closed"),
         Circuit::HalfOpen => t!("explorer-circuit-half-open"),
         Circuit::Open => t!("explorer-circuit-open"),
+        Circuit::Paused => t!("explorer-circuit-paused"),
     }
 }
 
 /// What is wrong with it, in a word or two.
 pub fn trouble(node: &Node) -> Option<String> {
     match node.health {
+        _ if node.circuit == Circuit::Paused => Some(t!("explorer-note-paused")),
         NodeHealth::Offline => Some(t!("offline")),
         _ if node.circuit == Circuit::Open => Some(t!("explorer-note-circuit")),
         _ if node.circuit == Circuit::HalfOpen => Some(t!("explorer-note-trial")),
