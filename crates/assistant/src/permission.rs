@@ -49,7 +49,7 @@ pub async fn decide(session: &Session<'_>, call: Petition<'_>) -> Result<(Ground
     if missing.is_empty() {
         return allowed(Ground::AllowedByGrant);
     }
-    let ground = match session.ask_person(inquiry(call, missing.clone())).await {
+    let ground = match session.ask_person(inquiry(session, call, missing.clone())).await {
         Ok(answer) => CHOICES.iter().find(|(id, ..)| answer == *id).map_or(Ground::DeniedByPerson, |choice| choice.2),
         Err(Problem::Inbox(InboxProblem::QuestionDismissed)) => {
             return Ok((
@@ -83,14 +83,19 @@ pub fn is_granted(session: &Session<'_>, granted: &[Need], need: &Need) -> bool 
     }
 }
 
-fn inquiry(call: Petition<'_>, needs: Vec<Need>) -> Inquiry {
+fn inquiry(session: &Session<'_>, call: Petition<'_>, needs: Vec<Need>) -> Inquiry {
     let choice = |(id, stance, _): (&str, _, _)| Choice { id: id.into(), label: String::new(), stance };
+    let is_local =
+        |need: &Need| matches!(need, Need::Write | Need::Shell | Need::Program { .. } | Need::Unconfined { .. });
+    let folder = call.needs.iter().any(is_local).then(|| session.brief.place.folder.display().to_string());
     Inquiry {
         text: format!("{}: {}", call.tool, call.work.title),
         // The diff says all that an edit's arguments do.
         detail: if call.work.changes.is_empty() { call.arguments } else { String::new() },
         changes: call.work.changes.clone(),
         form: Form::Choices(CHOICES.map(choice).into()),
+        granted: call.needs.iter().filter(|need| !needs.contains(need)).cloned().collect(),
         needs,
+        folder: folder.unwrap_or_default(),
     }
 }

@@ -70,7 +70,9 @@ impl Host {
             detail: [if repeats_diff { "" } else { &work.input }, &work.output].join("\n").trim().to_owned(),
             changes: work.changes,
             form: Form::Choices(choices),
+            granted: Vec::new(),
             needs: Vec::new(),
+            folder: self.folder.path().display().to_string(),
         };
         // A question that could not be put grants nothing.
         let outcome = |answer: Result<Value, _>| match answer {

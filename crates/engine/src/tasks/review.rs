@@ -106,6 +106,7 @@ impl Sitting {
             text: command.to_owned(),
             form: Form::Choices(vec![choice("yes", Stance::Allow), choice("no", Stance::Deny)]),
             needs: vec![Need::Unconfined { command: command.to_owned() }],
+            folder: worktree.folder.display().to_string(),
             ..Inquiry::default()
         };
         let asker = self.context.descend(self.task.card.id.to_string().as_str().into())?;

@@ -105,6 +105,12 @@ pub struct Inquiry {
     /// What an assistant asks to be granted. Clients word these in their own language.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub needs: Vec<crate::Need>,
+    /// What else the call needs, and is allowed already.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub granted: Vec<crate::Need>,
+    /// Where the call works, if it works on files.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub folder: String,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

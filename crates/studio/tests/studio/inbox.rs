@@ -67,3 +67,19 @@ fn a_question_stands_in_the_column_that_asks_it() {
     window.until("the question to go", |window| !window.shows("Changes notes.txt"));
     assert_eq!(answer_to(&store, id), Some(Value::Null));
 }
+
+#[test]
+fn a_commands_bounds_count_what_was_granted_before() {
+    let mut window = World::connected().open(Opening::Inbox);
+    let mut store = Store::open(window.world.home()).unwrap();
+    let unconfined = Need::Unconfined { command: "make".into() };
+    for (granted, reach, scope) in [
+        (vec![Need::Shell], "No network", "At most the project"),
+        (vec![Need::Shell, Need::Network], "Any address", "At most the project"),
+        (vec![unconfined], "Any address", "Anything that you can"),
+    ] {
+        let (needs, folder) = (vec![Need::Program { name: "make".into() }], "/projects/site".into());
+        ask(&mut store, None, Inquiry { needs, granted, folder, ..edit() });
+        window.sees("/projects/site").sees(reach).sees(scope).click("Dismiss: coder").sees("Nothing waits for you");
+    }
+}

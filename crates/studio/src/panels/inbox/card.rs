@@ -6,7 +6,7 @@ use plenum_protocol::{
     Stance, TaskReason,
 };
 use plenum_widgets::{
-    controls::{Button, Field, Mark, Type, banner, icon_text, line, mark, sides, text},
+    controls::{Button, Field, Mark, Type, banner, colored, icon_text, line, mark, sides, text},
     diff::{Arrangement, LineDiff},
     fonts, icons,
     markdown::{Look, Markdown},
@@ -23,6 +23,7 @@ use crate::{
 };
 
 const MAX_PART_HEIGHT: f32 = 260.0;
+const FACT_NAME_WIDTH: f32 = 72.0;
 const MAX_LABEL_CHARACTERS: usize = 80;
 
 pub struct Card {
@@ -228,24 +229,43 @@ impl Card {
 }
 
 fn needs_ui(ui: &mut Ui, question: &Inquiry) {
-    let palette = Palette::of(ui);
-    for need in &question.needs {
+    if !question.folder.is_empty() {
+        fact_ui(ui, t!("folder"), Type::Code, false, &question.folder);
+    }
+    // What a command will do is not known, only what it can.
+    let has = |fits: fn(&Need) -> bool| question.needs.iter().chain(&question.granted).any(fits);
+    let is_unconfined = has(|need| matches!(need, Need::Unconfined { .. }));
+    if is_unconfined || has(|need| *need == Need::Shell) {
+        let is_online = is_unconfined || has(|need| *need == Need::Network);
+        let reach = if is_online { t!("need-reaches-all") } else { t!("need-reaches-none") };
+        fact_ui(ui, t!("need-reaches"), Type::Body, false, &reach);
+        let scope = if is_unconfined { t!("need-changes-all") } else { t!("need-changes-project") };
+        fact_ui(ui, t!("need-changes"), Type::Body, false, &scope);
+    }
+    for (place, need) in question.needs.iter().enumerate() {
         let is_grave = need.weakens_sandbox() || matches!(need, Need::PrivateAddress { .. } | Need::Network);
-        let sign = if is_grave {
-            Mark::Icon(icons::WARNING, palette.warning)
-        } else {
-            Mark::Icon(icons::KEY, palette.text_muted)
-        };
-        ui.horizontal_top(|ui| {
-            ui.spacing_mut().interact_size.y = 0.0;
-            mark(ui, sign);
-            ui.vertical(|ui| text(ui, Type::Body, exact::spelled_out(&words::need(need))));
-        });
+        let name = if place == 0 { t!("need-asks-to") } else { String::new() };
+        fact_ui(ui, name, Type::Body, is_grave, &words::need(need));
     }
     let can_last = |choice: &Choice| matches!(choice.stance, Stance::AllowSession | Stance::AllowAlways);
     if !question.needs.is_empty() && offers(question, can_last) {
         text(ui, Type::Caption, t!("need-lasting"));
     }
+}
+
+/// Its value is wrapped, and never cut.
+fn fact_ui(ui: &mut Ui, name: String, role: Type, is_grave: bool, value: &str) {
+    let palette = Palette::of(ui);
+    ui.horizontal_top(|ui| {
+        ui.spacing_mut().interact_size.y = 0.0;
+        ui.vertical(|ui| {
+            ui.set_width(FACT_NAME_WIDTH);
+            text(ui, Type::Faint, name)
+        });
+        is_grave.then(|| mark(ui, Mark::Icon(icons::WARNING, palette.warning)));
+        let color = if is_grave { palette.warning } else { palette.text };
+        ui.vertical(|ui| colored(ui, role, color, exact::spelled_out(value)));
+    });
 }
 
 pub fn heading_ui(ui: &mut Ui, item: &InboxItem) {
