@@ -42,7 +42,10 @@ fn a_run_takes_typed_inputs_and_shows_each_step() {
     let mut window = designing(inputs, &[asking("draft", "ant", "{{ input.count + 1 }} owls")]);
     window.key(Key::F5).write("many").key(Key::Enter).sees("must be a number");
     window.fill("count", "2").click("Start the run").sees("3 of 3 done").sees("Ends with");
-    window.click("Step draft: Done").sees("ant heard 3 owls").click("Copy: Input");
+    window
+        .click("Log")
+        .until("the log", |window| window.words().iter().filter(|words| words.contains("3 owls")).count() > 1);
+    window.click("Run timeline").click("Step draft: Done").sees("ant heard 3 owls").click("Copy: Input");
     assert!(window.clipboard.as_ref().is_some_and(|copied| copied.contains("3 owls")));
     window.assert_named().assert_idle().click(RUN);
     assert_eq!(window.value("count"), "2");

@@ -34,6 +34,7 @@ pub struct Runs {
     pausing: Option<RunId>,
     /// In the timeline, where a node may have many.
     pub(super) chosen_step: Option<(RunId, StepId)>,
+    pub(super) shows_log: bool,
 }
 
 impl Runs {

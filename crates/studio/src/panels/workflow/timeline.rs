@@ -1,4 +1,4 @@
-//! The shown run's steps, each with a bar from its start to its end.
+//! The shown run's steps, each with a bar from its start to its end, or in the log with its time and outcome.
 
 use egui::{Align, Align2, Color32, Layout, Rangef, Rect, ScrollArea, StrokeKind, Ui, pos2, vec2};
 use jiff::{SignedDuration, Timestamp};
@@ -7,7 +7,7 @@ use plenum_protocol::{
     workflow::{NodeState, StepReport},
 };
 use plenum_widgets::{
-    controls::{Row, Type, line, region},
+    controls::{Row, Type, line, region, segmented},
     theme::{Palette, height, space},
 };
 
@@ -16,10 +16,12 @@ use super::{
     running::{duration, is_under_way, span},
     words,
 };
+use crate::{format, i18n};
 
 const NAME_WIDTH: f32 = 220.0;
 const TIME_WIDTH: f32 = 76.0;
 const BAR_HEIGHT: f32 = 8.0;
+const MAX_OUTCOME_CHARACTERS: usize = 300;
 const TICK_GAP: f32 = 90.0;
 const TICK_MILLISECONDS: [i64; 18] = [
     10, 20, 50, 100, 200, 500, 1000, 2000, 5000, 10_000, 30_000, 60_000, 120_000, 300_000, 600_000, 1_800_000,
@@ -63,17 +65,21 @@ impl WorkflowPanel {
         let axis = Axis { start, end, across: Rangef::new(names_end, (room.right() - TIME_WIDTH).max(names_end)) };
 
         let headings = heading.shrink2(vec2(space::S, 0.0));
-        line(&mut region(ui, headings, Layout::left_to_right(Align::Center)), Type::Section, t!("flow-timeline"));
+        let (views, is_log) = ([(false, t!("flow-timeline")), (true, t!("task-log"))], &mut self.runs.shows_log);
+        segmented(&mut region(ui, heading, Layout::left_to_right(Align::Center)), is_log, &views);
+        let is_log = *is_log;
         line(&mut region(ui, headings, Layout::right_to_left(Align::Center)), Type::Section, t!("flow-time"));
         let rule = |x: f32, label: String, color: Color32, line: Color32| {
             ui.painter().text(pos2(x, heading.center().y), Align2::CENTER_CENTER, label, Type::Caption.font(), color);
             ui.painter().vline(x, body.y_range(), (1.0, line));
         };
         let now = is_under_way(run.view.state).then_some(axis.across.max);
-        for tick in axis.ticks().filter(|tick| now.is_none_or(|now| now - axis.x(*tick) > TICK_GAP / 2.0)) {
-            rule(axis.x(tick), duration(tick), palette.text_faint, palette.border);
+        if !is_log {
+            for tick in axis.ticks().filter(|tick| now.is_none_or(|now| now - axis.x(*tick) > TICK_GAP / 2.0)) {
+                rule(axis.x(tick), duration(tick), palette.text_faint, palette.border);
+            }
+            now.into_iter().for_each(|now| rule(now, t!("flow-now"), palette.text, palette.text_muted));
         }
-        now.into_iter().for_each(|now| rule(now, t!("flow-now"), palette.text, palette.text_muted));
 
         let shown = self.shown_step().map(|step| step.step);
         let (list, mut chosen) = (&mut region(ui, body, Layout::top_down(Align::Min)), None);
@@ -81,7 +87,7 @@ impl WorkflowPanel {
         let area = ScrollArea::vertical().id_salt(run.summary.run).auto_shrink(false).min_scrolled_height(0.0);
         area.stick_to_bottom(true).animated(false).show_rows(list, height::ROW, steps.len(), |ui, rows| {
             for step in &steps[rows] {
-                if step_ui(ui, run, step, &axis, shown == Some(step.step)) && step.workflow.is_none() {
+                if step_ui(ui, run, step, &axis, shown == Some(step.step), is_log) && step.workflow.is_none() {
                     chosen = Some((step.node.clone(), (run.summary.run, step.step)));
                 }
             }
@@ -103,8 +109,18 @@ pub(super) fn step_title(run: &WorkflowRun, step: &StepReport) -> String {
     Vec::from_iter([name].into_iter().chain(item).chain(attempt)).join(" · ")
 }
 
+/// The start of why it failed or of what it gave, on one line.
+fn outcome(step: &StepReport) -> String {
+    let whole = match (&step.problem, step.output.as_deref().filter(|output| !output.is_null())) {
+        (Some(problem), _) => i18n::cause(problem),
+        (None, Some(output)) => output.as_str().map_or_else(|| output.to_string(), str::to_owned),
+        (None, None) => words::state(step.state),
+    };
+    format::head(&whole, MAX_OUTCOME_CHARACTERS).replace(char::is_control, " ")
+}
+
 /// Returns whether it was chosen.
-fn step_ui(ui: &mut Ui, run: &WorkflowRun, step: &StepReport, axis: &Axis, is_selected: bool) -> bool {
+fn step_ui(ui: &mut Ui, run: &WorkflowRun, step: &StepReport, axis: &Axis, is_selected: bool, is_log: bool) -> bool {
     let (palette, title) = (Palette::of(ui), step_title(run, step));
     let end = step.ended_at.unwrap_or(axis.end);
     let took = duration(end.duration_since(step.started_at));
@@ -122,6 +138,13 @@ fn step_ui(ui: &mut Ui, run: &WorkflowRun, step: &StepReport, axis: &Axis, is_se
     let words = ui.painter().layout_job(job);
     ui.painter().galley(pos2(left, rect.center().y - words.size().y / 2.0), words, palette.text);
 
+    if is_log {
+        let ui =
+            &mut region(ui, Rect::from_x_y_ranges(axis.across, rect.y_range()), Layout::left_to_right(Align::Center));
+        line(ui, Type::Faint, format::local(step.started_at).strftime("%T").to_string());
+        line(ui, Type::Body, outcome(step));
+        return response.clicked();
+    }
     let [from, to] = [step.started_at, end].map(|time| axis.x(time.duration_since(axis.start)));
     let bar = Rect::from_x_y_ranges(from..=to.max(from + 3.0), Rangef::point(rect.center().y).expand(BAR_HEIGHT / 2.0));
     let color = words::state_color(palette, step.state);
