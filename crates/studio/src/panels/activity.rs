@@ -1,5 +1,6 @@
-//! Every run, live and past, what the agents have used, and the daily limit.
+//! Every run, live and past, what the agents have used, the gateway's calls, and the daily limit.
 
+mod calls;
 pub mod journal;
 pub mod limit;
 mod runs;
@@ -11,11 +12,12 @@ use std::collections::HashSet;
 use egui::{Align, Layout, Ui, vec2};
 use plenum_protocol::{ActivityCommand, ActivityEvent, ConversationId, Entry, RunEvent};
 use plenum_widgets::{
-    controls::{Type, line, region, segmented, sides},
+    controls::{Button, Type, line, region, segmented, sides},
+    icons,
     theme::{height, space},
 };
 
-use self::{journal::Journal, limit::Limit, runs::Runs, usage::Usage};
+use self::{calls::Calls, journal::Journal, limit::Limit, runs::Runs, usage::Usage};
 use crate::{controls::Cursor, dialogs::Flow, panels::workflow::steps::RunSteps, shared::Shared};
 
 pub fn load_spending(shared: &mut Shared) {
@@ -36,6 +38,7 @@ enum View {
     #[default]
     Runs,
     Usage,
+    Calls,
 }
 
 /// It loads what it shows when it is first shown, and follows events from then on.
@@ -46,6 +49,7 @@ pub struct ActivityPanel {
     runs: Runs,
     tasks: Cursor,
     usage: Usage,
+    calls: Calls,
     /// The run that is open, in place of the list.
     journal: Option<Journal>,
     /// Likewise, if it is a workflow's.
@@ -56,7 +60,8 @@ pub struct ActivityPanel {
 impl ActivityPanel {
     pub fn focus(&mut self) {
         let open = self.journal.as_mut().map(|journal| &mut journal.cursor);
-        open.or(self.steps.as_mut().map(|steps| &mut steps.cursor)).unwrap_or(&mut self.runs.cursor).focus();
+        let listed = if self.view == View::Calls { &mut self.calls.cursor } else { &mut self.runs.cursor };
+        open.or(self.steps.as_mut().map(|steps| &mut steps.cursor)).unwrap_or(listed).focus();
     }
 
     pub fn open_workflow_run(&mut self, shared: &mut Shared, id: plenum_protocol::RunId) {
@@ -65,7 +70,7 @@ impl ActivityPanel {
 
     /// Reads everything again, and stays where it is.
     pub fn catch_up(&mut self, shared: &mut Shared) {
-        (self.runs, self.usage.is_current) = (Runs::default(), false);
+        (self.runs, self.calls, self.usage.is_current) = Default::default();
         if let Some(Journal { run, cursor, .. }) = self.journal.take() {
             self.journal.insert(Journal::load(shared, run)).cursor = cursor;
         }
@@ -109,11 +114,19 @@ impl ActivityPanel {
         let heading = &mut sides(ui, height::TAB + space::XS, |ui| {
             if self.view == View::Usage {
                 self.usage.period_ui(ui);
+            } else if self.view == View::Calls
+                && Button::icon_only(icons::ARROW_CLOCKWISE, &t!("explorer-refresh")).clicked(ui)
+            {
+                self.calls = Calls::default();
             }
         });
         line(heading, Type::Page, t!("activity"));
         heading.add_space(space::S);
-        segmented(heading, &mut self.view, &[(View::Runs, t!("activity-runs")), (View::Usage, t!("activity-usage"))]);
+        let views =
+            [(View::Runs, t!("activity-runs")), (View::Usage, t!("activity-usage")), (View::Calls, t!("calls"))];
+        if segmented(heading, &mut self.view, &views) {
+            self.calls = Calls::default();
+        }
         self.limit.show(ui, shared);
         (self.view == View::Runs).then(|| crate::tasks::at_work_ui(ui, shared, &mut self.tasks));
         match self.view {
@@ -128,6 +141,7 @@ impl ActivityPanel {
                 opened => self.journal = opened.map(|run| Journal::load(shared, run)),
             },
             View::Usage => self.usage.show(ui, shared),
+            View::Calls => self.calls.show(ui, shared),
         }
     }
 }

@@ -90,3 +90,31 @@ fn a_workflows_run_shows_its_steps_and_is_stopped_and_resumed() {
     window.key(Key::ArrowDown).key(Key::ArrowDown).sees("ant heard Hello").key(Key::Home);
     window.click("Stop").sees("Stopped").click("Resume").sees("Waiting for you").assert_idle();
 }
+
+#[test]
+fn the_gateways_calls_are_listed_page_by_page() {
+    use plenum_protocol::{JournaledCall, KeyId, MessageId, Problem, Status};
+
+    let mut window = activity();
+    window.sees("Nothing has run yet").click("Gateway").sees("No calls yet").assert_idle();
+    let (mut store, now) = (plenum_store::Store::open(window.world.home()).unwrap(), jiff::Timestamp::now());
+    for age in 0..=200 {
+        store.hold_gateway_call(JournaledCall {
+            id: MessageId::generate(),
+            at: now - std::time::Duration::from_secs(age),
+            key_id: KeyId::generate(),
+            key_name: "laptop".into(),
+            protocol: "openai".into(),
+            agent: format!("fake/m{age}").as_str().into(),
+            status: Status::Failed,
+            problem: Some(Problem::EmptyPrompt),
+            figures: Default::default(),
+            question: format!("Asked {age}."),
+            answer: String::new(),
+        });
+    }
+    store.save().unwrap();
+    window.click("Refresh").sees("Asked 0.").sees("The prompt is empty").assert_named().assert_idle();
+    window.click("laptop · fake/m1 · Failed").sees("Asked 1.").key(Key::End).sees("Asked 199.").settle();
+    window.key(Key::End).sees("Asked 200.");
+}
