@@ -5,7 +5,7 @@ use plenum_protocol::{DesktopCommand, Secret};
 use plenum_widgets::controls::{Button, Field, Type, text};
 
 use crate::{
-    dialogs::{Dialog, Flow, arrived, ask, error_ui, labelled},
+    dialogs::{Dialog, FirstFocus, Flow, arrived, ask, error_ui, labelled},
     link::Pending,
     shared::Shared,
 };
@@ -25,12 +25,12 @@ pub struct PassphraseForm {
     typed: [String; 3],
     saving: Pending<()>,
     error: Option<String>,
-    fresh: bool,
+    focus: FirstFocus,
 }
 
 impl PassphraseForm {
     pub fn new(aim: Aim) -> Self {
-        Self { aim, typed: Default::default(), saving: Pending::default(), error: None, fresh: true }
+        Self { aim, typed: Default::default(), saving: Pending::default(), error: None, focus: FirstFocus::default() }
     }
 
     fn save(&mut self, shared: &mut Shared) {
@@ -64,15 +64,13 @@ impl Dialog for PassphraseForm {
             for place in places {
                 let name = &names[place];
                 let edit = labelled(ui, name, |ui| Field::new(&mut self.typed[place], name).secret().show(ui));
-                if !ui.is_sizing_pass() && std::mem::take(&mut self.fresh) {
-                    edit.select_all();
-                }
+                self.focus.give(ui, &edit);
                 entered |= edit.submitted;
             }
             error_ui(ui, self.error.as_ref());
             entered
         });
-        if save {
+        if save && !self.saving.is_waiting() {
             self.save(shared);
         }
         flow

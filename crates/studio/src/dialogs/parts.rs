@@ -13,7 +13,7 @@ use crate::{i18n, link::Pending, shared::Shared};
 /// A dialog with one `verb`, and Cancel. `body` returns whether Enter was pressed in it.
 /// Returns whether it was submitted, by either, and whether it was left.
 pub fn ask(ctx: &Context, title: &str, width: f32, verb: Button, body: impl FnOnce(&mut Ui) -> bool) -> (bool, Flow) {
-    ask_or(ctx, title, width, Some(verb), &t!("cancel"), body)
+    ask_or(ctx, title, width, verb, &t!("cancel"), body)
 }
 
 /// As [`ask`], with another word than Cancel for the way out.
@@ -21,17 +21,17 @@ pub fn ask_or(
     ctx: &Context,
     title: &str,
     width: f32,
-    verb: Option<Button>,
+    verb: Button,
     way_out: &str,
     body: impl FnOnce(&mut Ui) -> bool,
 ) -> (bool, Flow) {
     type Body<'a> = Box<dyn FnOnce(&mut Ui) -> bool + 'a>;
     // Not generic, so that it is compiled once.
-    fn show(ctx: &Context, title: &str, width: f32, verb: Option<Button>, way_out: &str, body: Body) -> (bool, Flow) {
+    fn show(ctx: &Context, title: &str, width: f32, verb: Button, way_out: &str, body: Body) -> (bool, Flow) {
         let (mut entered, mut pressed, mut left) = (false, false, false);
         let body = |ui: &mut Ui, _: &mut ()| entered = body(ui);
         let dismissed = dialog(ctx, title, width, &mut (), body, |ui, _| {
-            pressed = verb.is_some_and(|verb| verb.clicked(ui));
+            pressed = verb.clicked(ui);
             left = Button::outlined(way_out).clicked(ui);
         });
         (entered || pressed, Flow::close_if(left || dismissed))

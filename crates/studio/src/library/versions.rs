@@ -122,7 +122,7 @@ impl Dialog for Versions {
         }
         let verb = t!("versions-restore");
         let verb = Button::primary(&verb).enabled(self.chosen.is_some() && !self.restoring.is_waiting());
-        let (restore, flow) = ask_or(ctx, &t!("versions-title"), WIDTH, Some(verb), &t!("close"), |ui| {
+        let (restore, flow) = ask_or(ctx, &t!("versions-title"), WIDTH, verb, &t!("close"), |ui| {
             self.body_ui(ui, shared);
             false
         });

@@ -198,7 +198,7 @@ impl Dialog for Operation {
         let width = if self.kind == Kind::Evaluate { EVALUATION_WIDTH } else { WIDTH };
         let verb = if self.kind == Kind::RollBack { Button::danger(&verb) } else { Button::primary(&verb) };
         let way_out = if self.is_busy() || self.kind == Kind::Evaluate { t!("close") } else { t!("cancel") };
-        let verb = Some(verb.enabled(!self.is_busy()));
+        let verb = verb.enabled(!self.is_busy());
         let (is_submitted, flow) = ask_or(ctx, &title, width, verb, &way_out, |ui| self.body_ui(ui, shared, detail));
         if (self.key_prompt.is_unlocked() || is_submitted) && !self.is_busy() {
             self.send(shared);
