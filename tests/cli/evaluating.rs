@@ -6,7 +6,7 @@ use std::{
     },
 };
 
-use plenum_testing::{FakeModels, Reply, last_prompt};
+use plenum_testing::{FakeModels, Reply, delta_event, last_prompt};
 use serde_json::{Value, json};
 
 use crate::{
@@ -212,4 +212,18 @@ fn twenty_prompts_are_evaluated_on_two_ollama_models() {
         assert!((1..=16).contains(&answer["output_tokens"].as_u64().unwrap()), "{answer}");
         assert_eq!(answer["cost_dollars"], 0.0);
     }
+}
+
+#[test]
+fn an_evaluation_resumes_after_its_agents_rename() {
+    let (plenum, calls) = (Plenum::new(), AtomicUsize::new(0));
+    let _server = plenum.model("a", move |request| match calls.fetch_add(1, SeqCst) {
+        0 => Reply::stream([delta_event("content", "cut")]),
+        _ => echo(request),
+    });
+    numbers(&plenum, 1);
+    let report = plenum.run(&["eval", "p.csv", "--to", "a/m", "--json"]).json();
+    assert_eq!(results(&report, 0), ["error"]);
+    plenum.json(&["agent", "rename", "a", "b"]);
+    assert_eq!(results(&plenum.json(&["eval", "resume", text(&report["id"]), "--retry-failed"]), 0), ["passed"]);
 }

@@ -89,6 +89,7 @@ fn a_connection_embeds_only_what_changed_and_words_stand_in_when_it_fails() {
     plenum.failure(&["memory", "model", "nobody/m"]);
     plenum.json(&["memory", "model", "fake/m"]);
     assert_eq!(plenum.json(&["memory", "index"])["embedded"], 2);
+    plenum.json(&["agent", "rename", "fake", "renamed"]);
     fs::write(plenum.scratch.path().join("net.py"), "changed").unwrap();
     assert_eq!(found(&plenum, &["login"]), ["auth.py"]);
     let sent = Vec::from_iter(server.requests().iter().skip(1).map(|request| request["input"].clone()));

@@ -242,3 +242,13 @@ fn opencode_completes_a_task_as_the_coder() {
     team.task(0, &["merge", ID]);
     assert_eq!((team.content("greeting.txt"), team.paid_stages()), (POLITE.into(), "gather review review".into()));
 }
+
+#[test]
+fn a_task_and_its_projects_defaults_follow_an_agents_rename() {
+    let team = Team::new();
+    team.task(0, &["project", "set", "project", "--agent", "a/m"]);
+    team.add(&["--fast"]);
+    team.json(&["agent", "rename", "a", "b"]);
+    assert_eq!(team.task(0, &["project", "list"])[0]["defaults"]["seats"]["coder"]["agent"], "b/m");
+    team.run_until("ready-for-review");
+}

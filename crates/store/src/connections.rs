@@ -21,6 +21,9 @@ pub struct StoredConnection {
     pub quirks: Value,
 }
 
+/// Gives an agent its new name, and says whether it has one.
+pub(crate) type Rename<'a> = &'a dyn Fn(&mut AgentName) -> bool;
+
 impl Store {
     /// By name.
     pub fn connections(&self) -> Result<Vec<StoredConnection>, Problem> {
@@ -132,6 +135,9 @@ impl Store {
         changes.push(self.rename_in_assistants(database, (old, new), rename)?);
         changes.extend(self.rename_workflow_agents(database, rename)?);
         changes.extend(self.rename_channel_agents(database, rename)?);
+        changes.extend(self.rename_task_agents(database, &rename)?);
+        changes.extend(self.rename_evaluation_agents(database, &rename)?);
+        changes.extend(self.rename_embedder(database, &rename)?);
         for mut outline in conversations::read_outlines(database, "SELECT * FROM conversations", [])? {
             let columns = outline.columns.iter_mut();
             if columns.fold(answered.contains(&outline.id), |any, column| rename(&mut column.agent) | any) {

@@ -4,12 +4,14 @@ use std::collections::BTreeMap;
 
 use plenum_protocol::{
     Case, Cell, CellBrief, ConversationId, Entry, Evaluation, EvaluationProblem, EvaluationProgress, EvaluationRow,
-    Outline, Page, Place, Problem, PromptBrief, Run, RunEvent, RunId, Status,
+    EvaluationSetup, Outline, Page, Place, Problem, PromptBrief, Run, RunEvent, RunId, Status,
 };
 use rusqlite::Connection as Database;
 
 use crate::{
-    Change, Outcome, Store, conversations, history, journal,
+    Change, Outcome, Store,
+    connections::Rename,
+    conversations, history, journal,
     sql::{Json, Window, execute, json, rows},
 };
 
@@ -64,6 +66,21 @@ impl Store {
             let started = store.begin_evaluating(database, &evaluation)?;
             Ok((evaluation, started))
         })
+    }
+
+    /// Follows an agent's rename, so that an evaluation can still be resumed.
+    pub(crate) fn rename_evaluation_agents(&self, database: &Database, rename: Rename) -> Outcome<Vec<Change>> {
+        let read = |row: &rusqlite::Row| Ok((RunId(row.get("id")?), json::<EvaluationSetup>(row, "setup")?));
+        let mut changes = Vec::new();
+        for (id, mut setup) in rows(database, "SELECT id, setup FROM evaluations", [], read)? {
+            let agents = setup.columns.iter_mut().map(|column| &mut column.agent).chain(&mut setup.judge);
+            if agents.fold(false, |any, agent| rename(agent) | any) {
+                execute(database, "UPDATE evaluations SET setup = ? WHERE id = ?", (Json(&setup), id.0))?;
+                self.record(database, Change::Evaluation(id))?;
+                changes.push(Change::Evaluation(id));
+            }
+        }
+        Ok(changes)
     }
 
     fn begin_evaluating(&self, database: &Database, evaluation: &Evaluation) -> Outcome<RunEvent> {

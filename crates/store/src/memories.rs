@@ -10,6 +10,7 @@ use rusqlite::{Connection as Database, Params, Row};
 
 use crate::{
     Change, Outcome, Store,
+    connections::Rename,
     sql::{Json, Time, Word, execute, json, rows},
 };
 
@@ -112,8 +113,19 @@ impl Store {
     }
 
     pub fn embedder(&self) -> Result<Embedder, Problem> {
-        let chosen = self.read(|database| rows(database, "SELECT choice FROM embedder", [], |row| json(row, "choice")));
-        Ok(chosen?.pop().unwrap_or_default())
+        self.read(embedder)
+    }
+
+    /// Follows a connection's rename. The vectors do too, or else all of them would be paid for again.
+    pub(crate) fn rename_embedder(&self, database: &Database, rename: Rename) -> Outcome<Option<Change>> {
+        let Embedder::Connection(old) = embedder(database)? else { return Ok(None) };
+        let mut new = old.clone();
+        if !rename(&mut new) {
+            return Ok(None);
+        }
+        execute(database, "UPDATE vectors SET model = ? WHERE model = ?", (new.as_str(), old.as_str()))?;
+        execute(database, "UPDATE embedder SET choice = ?", [Json(&Embedder::Connection(new))])?;
+        self.record(database, Change::Memories).map(|()| Some(Change::Memories))
     }
 
     /// Turning it off deletes every vector.
@@ -157,4 +169,8 @@ impl Store {
         }
         Ok(())
     }
+}
+
+fn embedder(database: &Database) -> Outcome<Embedder> {
+    Ok(rows(database, "SELECT choice FROM embedder", [], |row| json(row, "choice"))?.pop().unwrap_or_default())
 }

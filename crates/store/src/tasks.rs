@@ -3,13 +3,14 @@
 use jiff::Timestamp;
 use plenum_protocol::{
     AgentName, Page, Problem, ProjectId, RunId, Task, TaskBoard, TaskCard, TaskColumn, TaskDetail, TaskId, TaskLine,
-    TaskLineKind, TaskProblem, TaskProject, TaskReason, workflow::Stage,
+    TaskLineKind, TaskProblem, TaskProject, TaskReason, TaskSetup, workflow::Stage,
 };
 use rusqlite::{Connection as Database, Params};
 use serde::{Deserialize, Serialize};
 
 use crate::{
     Change, Outcome, Store,
+    connections::Rename,
     sql::{Json, Time, Word, execute, json, rows},
 };
 
@@ -72,8 +73,7 @@ pub struct TaskProgress {
 impl Store {
     pub fn task_board(&self) -> Result<TaskBoard, Problem> {
         self.read(|database| {
-            let mut projects: Vec<TaskProject> =
-                rows(database, "SELECT project FROM task_projects", [], |row| json(row, "project"))?;
+            let mut projects = projects(database)?;
             projects.sort_by_cached_key(|project| project.name.to_lowercase());
             Ok(TaskBoard { projects, ..queue(database)? })
         })
@@ -155,6 +155,29 @@ impl Store {
         let (lane, run) = (card.column.to_string(), card.run.map(|run| run.0));
         execute(database, sql, (lane, card.rank, run, Json(card), Json(detail), Json(progress), card.id.0))?;
         self.record(database, Change::Task(card.id))
+    }
+
+    /// Follows an agent's rename in every task, and in what the projects give to new ones.
+    pub(crate) fn rename_task_agents(&self, database: &Database, rename: Rename) -> Outcome<Vec<Change>> {
+        let follows = |setup: &mut TaskSetup| {
+            setup.seats.values_mut().flat_map(|seat| &mut seat.agent).fold(false, |any, agent| rename(agent) | any)
+        };
+        let mut changes = Vec::new();
+        for mut project in projects(database)? {
+            if follows(&mut project.defaults) {
+                execute(database, "UPDATE task_projects SET project = ? WHERE id = ?", (Json(&project), project.id.0))?;
+                self.record(database, Change::TaskBoard)?;
+                changes.push(Change::TaskBoard);
+            }
+        }
+        for id in rows(database, "SELECT id FROM tasks", [], |row| row.get(0).map(TaskId))? {
+            let mut task = find(database, id)?;
+            if follows(&mut task.detail.setup) | task.card.agent.as_mut().is_some_and(rename) {
+                self.put_task(database, &task)?;
+                changes.push(Change::Task(id));
+            }
+        }
+        Ok(changes)
     }
 
     pub fn remove_task(&mut self, id: TaskId) -> Result<(), Problem> {
@@ -270,6 +293,10 @@ impl Store {
         lines.reverse();
         Ok(lines)
     }
+}
+
+fn projects(database: &Database) -> Outcome<Vec<TaskProject>> {
+    rows(database, "SELECT project FROM task_projects", [], |row| json(row, "project"))
 }
 
 /// Without its projects.
