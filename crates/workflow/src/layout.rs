@@ -4,7 +4,8 @@ use plenum_protocol::workflow::{Position, Workflow};
 
 use crate::shape::Shape;
 
-const PITCH: Position = Position { x: 280.0, y: 130.0 };
+/// From one column and row to the next. It leaves room for a caption between the designer's cards.
+pub const PITCH: Position = Position { x: 204.0, y: 144.0 };
 
 /// A position for each node, in the file's order. `pitch` is the distance between columns and between rows.
 pub fn lay_out(workflow: &Workflow, pitch: Position) -> Vec<Position> {

@@ -33,7 +33,7 @@ pub use disclosure::disclose;
 pub use file::{MAX_FILE_BYTES, check_size, from_json, import, read, write};
 pub use hercules::to_hercules;
 pub use inputs::{declared_inputs, input_fields, typed_inputs};
-pub use layout::{lay_out, place_missing};
+pub use layout::{PITCH, lay_out, place_missing};
 pub use left_behind::is_left_behind;
 pub use program::gather;
 pub use rename::{check_node_id, follow_field, rename_node};

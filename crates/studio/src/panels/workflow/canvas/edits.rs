@@ -8,8 +8,7 @@ use plenum_widgets::flow::{CARD_SIZE, snapped};
 
 use crate::panels::workflow::words;
 
-/// From one column and row to the next. It leaves room for a caption between cards.
-const PITCH: Vec2 = vec2(204.0, 144.0);
+const PITCH: Vec2 = vec2(plenum_workflow::PITCH.x, plenum_workflow::PITCH.y);
 
 /// How a new node is wired.
 #[derive(Clone, Debug)]
@@ -93,7 +92,7 @@ pub fn remove(workflow: &mut Workflow, ids: &BTreeSet<String>) {
 }
 
 pub fn arrange(workflow: &mut Workflow) {
-    let positions = plenum_workflow::lay_out(workflow, Position { x: PITCH.x, y: PITCH.y });
+    let positions = plenum_workflow::lay_out(workflow, plenum_workflow::PITCH);
     for (node, Position { x, y }) in workflow.nodes.iter_mut().zip(positions) {
         node.position = position(snapped(pos2(x, y)) + indent(node));
     }
