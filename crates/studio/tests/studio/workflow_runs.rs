@@ -55,7 +55,7 @@ fn a_run_takes_typed_inputs_and_shows_each_step() {
 fn a_question_is_answered_from_the_bar_after_a_restart() {
     let mut window =
         designing(json!([]), &[json!({"id": "q", "type": "ask", "question": "Ship?", "choices": ["now"]})]);
-    window.click(RUN).sees("Waiting for you").assert_idle();
+    window.click(RUN).sees("Waiting for you").sees("1 waiting for you").assert_idle();
     let mut window = window.restart();
     window.sees("Answer…").click("Answer…").sees("Ship?").click("now: Sample").sees("3 of 3 done");
     assert!(window.shows("Ends with") && !window.shows("Ship?"));
