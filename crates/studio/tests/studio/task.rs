@@ -21,6 +21,7 @@ fn code(request: &Value) -> Reply {
     };
     match tool_results(request).len() {
         _ if request["messages"].to_string().contains("Step: review") => Reply::text(r#"{"approved": true}"#),
+        _ if request["messages"].to_string().contains("Refuse this") => Reply::error(400, "no credit"),
         _ if !request["tools"].is_array() => Reply::text("```\nboth\n```"),
         0 => Reply::calls(&[("read", json!({"path": "notes.txt"}))]),
         1 => Reply::calls(&[("write", json!({"path": "notes.txt", "content": format!("top\n{word}\nbottom\n")}))]),
@@ -156,4 +157,13 @@ fn rivals_stand_side_by_side_and_the_winner_lands() {
     });
     window.click("Merge: T-2").sees("Its commits are on the base branch");
     assert_eq!(workshop.landed(), "top\nbee\nbottom\n");
+}
+
+#[test]
+fn a_failure_in_the_log_follows_the_language() {
+    let mut workshop = Workshop::new(|draft| draft.description = "Refuse this".into());
+    let window = &mut workshop.window;
+    window.click("Run now").sees("no credit").click("Log").sees("Log of the task").settle();
+    window.click("Settings").click("Language").click("Français").command("T-1").sees("Journal de la tâche");
+    assert!(!window.sees("a répondu par une erreur").shows("replied with an error"));
 }
