@@ -20,7 +20,7 @@ pub fn perform(arguments: Working, output: &Output) -> Result<()> {
         let folder = crate::input::folder(".").map_err(anyhow::Error::msg)?;
         Client::local(engine).request::<()>(ConnectionCommand::WorkIn { folder })?;
         // Where it shares a gateway's folder, that gateway's keys reach its programs too.
-        let _exposure = engine.expose();
+        let _exposure = engine.expose(None);
         #[cfg_attr(not(feature = "temporal"), expect(clippy::let_unit_value, reason = "it only refuses"))]
         let working = cluster::work(arguments, engine, stops.stopper.clone())?;
         output.confirm(&json!({"temporal": address}), format_args!("Working for {address}"))?;

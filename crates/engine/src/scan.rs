@@ -90,7 +90,7 @@ fn is_other(core: &Core, server: &Server) -> bool {
         let is_here = || own.ip().is_unspecified() && UdpSocket::bind((found.ip(), 0)).is_ok();
         own.port() == found.port() && (own.ip() == found.ip() || is_here())
     };
-    found.is_none_or(|found| !core.exposures.iter().any(|beacon| is_own(beacon.address, found)))
+    found.is_none_or(|found| !core.exposures.iter().filter_map(|beacon| beacon.address).any(|own| is_own(own, found)))
 }
 
 /// Tells clients of it, and returns it, unless it is this engine.

@@ -49,7 +49,7 @@ impl Server {
             let entered = runtime.enter();
             let listener = bind(options.listen)?;
             options.listen = listener.local_addr()?;
-            let _exposure = engine.expose(options.listen);
+            let _exposure = engine.expose(Some(options.listen));
             let gateway = Gateway::new(engine, options);
             let serving = accept(gateway.clone(), routes::router(&gateway), listener, tls);
             drop(entered);

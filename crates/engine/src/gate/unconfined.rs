@@ -21,10 +21,11 @@ use crate::{
 const LOCK_FILE: &str = "gateway.lock";
 
 /// Keys can reach the engine for as long as this is held.
-pub struct Exposure(Handle, SocketAddr);
+pub struct Exposure(Handle, Option<SocketAddr>);
 
 impl Engine {
-    pub fn expose(&self, address: SocketAddr) -> Exposure {
+    /// `address` is where it listens. A worker has none.
+    pub fn expose(&self, address: Option<SocketAddr>) -> Exposure {
         self.handle.post(move |core| {
             let beacon = Beacon::new(core, address);
             core.exposures.push(beacon);
@@ -36,18 +37,18 @@ impl Engine {
 impl Drop for Exposure {
     fn drop(&mut self) {
         let address = self.1;
-        self.0.post(move |core| core.exposures.retain(|beacon| beacon.address != address));
+        self.0.post(move |core| drop(core.exposures.extract_if(.., |beacon| beacon.address == address).next()));
     }
 }
 
 /// Tells the data folder's other processes that a gateway listens.
 pub struct Beacon {
     lock: Option<File>,
-    pub address: SocketAddr,
+    pub address: Option<SocketAddr>,
 }
 
 impl Beacon {
-    fn new(core: &Core, address: SocketAddr) -> Self {
+    fn new(core: &Core, address: Option<SocketAddr>) -> Self {
         let opened = files::open_private(&core.store.folder().join(LOCK_FILE));
         let locked = opened.and_then(|file| file.lock_shared().map(|()| file));
         let lock =
