@@ -1,13 +1,18 @@
 //! Checks of all that Plenum relies on, each with what to do about it.
 
-use std::{env::consts, fmt::Display, path::Path};
+use std::{env::consts, fmt::Display, path::Path, time::Duration};
 
 use anyhow::{Result, bail};
 use plenum_platform::{keyring::Keyring, programs::SearchPath, sandbox::Sandbox};
-use plenum_protocol::{Connection, ConnectionCommand};
+use plenum_protocol::{Connection, ConnectionCommand, Event};
 use serde_json::json;
 
-use crate::{client::Client, commands::agent, logs, output::Output};
+use crate::{
+    client::{Client, Signal},
+    commands::agent,
+    logs,
+    output::Output,
+};
 
 const LOW_DISK_BYTES: u64 = 500_000_000;
 
@@ -47,6 +52,7 @@ pub fn perform(client: &mut Client, output: &Output) -> Result<()> {
     match (agent::connections(client), plenum_platform::data_folder()) {
         (Ok(connections), Some(folder)) => {
             findings.extend(data(&folder));
+            findings.extend(unsaved(client));
             findings.extend(reach(&connections, client));
         }
         (listed, _) => findings.extend(listed.err().map(|error| Status::Failed.of("data", error))),
@@ -74,6 +80,16 @@ fn data(folder: &Path) -> [Finding; 2] {
     [Status::Failed.unless("data", sound), Status::Warning.unless("disk", space)]
 }
 
+/// The engine tells each new client of it, before any reply.
+fn unsaved(client: &mut Client) -> Option<Finding> {
+    client.peek(Duration::ZERO, |signal| match signal {
+        Signal::Event(event) if let Event::NotSaved(Some(problem)) = &**event => {
+            Some(Status::Failed.of("saving", problem))
+        }
+        _ => None,
+    })
+}
+
 fn reach(connections: &[Connection], client: &mut Client) -> Vec<Finding> {
     let check = |connection: &Connection| client.send(ConnectionCommand::Check { name: connection.name.clone() });
     let requests: Vec<_> = connections.iter().map(check).collect();
@@ -85,8 +101,12 @@ fn reach(connections: &[Connection], client: &mut Client) -> Vec<Finding> {
 }
 
 fn system() -> Vec<Finding> {
-    let keyring = Keyring { service: "Plenum".into() }.read("doctor").map(|_| "answers");
-    let keyring = keyring.map_err(|error| format!("{error}. New keys go to an owner-only file in the data folder"));
+    // A locked keyring answers a search too, so only keeping an entry shows that it works.
+    let keyring = Keyring { service: "Plenum".into() };
+    let kept = keyring.write("doctor", b"test").and_then(|()| keyring.delete("doctor"));
+    let keyring = kept.map(|()| "keeps keys").map_err(|error| {
+        format!("is locked or missing ({error}). New keys go to an owner-only file in the data folder")
+    });
     let display = plenum_platform::has_display().then_some("is there").ok_or("none, so only commands work");
     let git = SearchPath::get().find("git").map(|path| path.display().to_string());
     let sandbox = Sandbox::detect().map(Sandbox::name).ok_or("none, so an assistant asks before every command");

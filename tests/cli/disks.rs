@@ -57,11 +57,46 @@ fn a_workflow_says_that_it_cannot_be_saved_and_goes_on_once_there_is_room() {
 #[test]
 fn a_migration_without_room_for_its_backup_changes_nothing() {
     let plenum = with_store(FORMAT_1);
-    let refused = plenum.start_in_shell(&limited_to(200), &["agent", "list"]).finish().exited(1);
+    let limited = |arguments: &[&str]| plenum.start_in_shell(&limited_to(200), arguments).finish();
+    assert_eq!(each(&limited(&["agent", "list", "--json"]).exited(0).json(), "name"), ["one", "two"]);
+    let refused = limited(&["prompt", "save", "terse", "Be terse."]).exited(1);
     assert!(refused.stderr.contains("free space"), "{}", refused.stderr);
     assert!(fs::read(plenum.home().join("plenum.db")).unwrap() == FORMAT_1);
     assert!(backups(&plenum).is_empty() && !plenum.home().join("backup.partial").exists());
     assert_eq!(each(&plenum.json(&["agent", "list"]), "name"), ["one", "two"]);
+}
+
+/// Leaves a conversation in the write-ahead log alone, as a crash does.
+fn ask_into_the_log(plenum: &Plenum, prompt: &str) {
+    let reader = rusqlite::Connection::open(plenum.home().join("plenum.db")).unwrap();
+    reader.set_db_config(rusqlite::config::DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true).unwrap();
+    reader.execute_batch("PRAGMA user_version").unwrap();
+    plenum.json(&["ask", "a/m", prompt]);
+    assert_eq!(plenum.files_holding(prompt), [plenum.home().join("plenum.db-wal")]);
+}
+
+/// `script` runs each command.
+#[track_caller]
+fn assert_only_read(plenum: &Plenum, script: &str, prompt: &str, cause: &str) {
+    let run = |arguments: &[&str]| plenum.start_in_shell(script, &[arguments, &["--json"]].concat()).finish();
+    let json = |arguments: &[&str]| run(arguments).exited(0).json();
+    let id = text(&json(&["history", "list"])[0]["id"]).to_owned();
+    for read in [&["history", "search", prompt][..], &["history", "show", &id], &["history", "export", &id]] {
+        assert!(json(read).to_string().contains(prompt), "{read:?}");
+    }
+    json(&["leaderboard"]);
+    for refused in [&["history", "rename", &id, "Other"][..], &["doctor"]] {
+        let said = run(refused).exited(1).stdout;
+        assert!(said.contains("can only be read") && said.contains(cause), "{said}");
+    }
+}
+
+#[test]
+fn where_no_byte_can_be_written_all_is_still_read() {
+    let plenum = Plenum::new();
+    let _server = plenum.model("a", echo);
+    ask_into_the_log(&plenum, "walruses");
+    assert_only_read(&plenum, &limited_to(0), "walruses", "file too large");
 }
 
 /// A small file system of its own, as the data folder.
@@ -102,7 +137,8 @@ fn however_little_room_a_disk_has_nothing_is_harmed_and_no_copies_pile_up() {
     fs::write(&store, FORMAT_1).unwrap();
     for kilobytes in (0..).step_by(64) {
         disk.leave_free(kilobytes);
-        let ended = plenum.run(&["agent", "list"]);
+        assert_eq!(each(&plenum.json(&["agent", "list"]), "name"), ["one", "two"]);
+        let ended = plenum.run(&["prompt", "save", "terse", "Be terse."]);
         if ended.code == Some(0) {
             break;
         }
@@ -129,15 +165,37 @@ fn however_little_room_a_disk_has_nothing_is_harmed_and_no_copies_pile_up() {
 
 #[test]
 #[ignore = "needs root"]
-fn what_is_read_only_is_named_and_works_again_once_it_is_writable() {
-    let plenum = Plenum::new();
-    let _disk = Disk::mount(&plenum);
-    let _server = plenum.model("a", echo);
-    let remount = |mode| system("mount", &["-o", mode, plenum.home().to_str().unwrap()]);
-    remount("remount,ro");
-    assert!(text(&plenum.failure(&["agent", "list"])["error"]).contains("Make it writable"));
-    remount("remount,rw");
+fn a_disk_that_is_full_or_read_only_is_read_and_backed_up_with_its_log() {
+    let states = [None, Some(&[][..]), Some(&["plenum.db-shm"])];
+    for (is_full, lost) in states.into_iter().flat_map(|lost| [(true, lost), (false, lost)]) {
+        let plenum = Plenum::new();
+        let disk = Disk::mount(&plenum);
+        let _server = plenum.model("a", echo);
+        ask_into_the_log(&plenum, "walruses");
+        match lost {
+            // An orderly end leaves no log.
+            None => drop(plenum.json(&["agent", "list"])),
+            Some(names) => names.iter().for_each(|name| fs::remove_file(plenum.home().join(name)).unwrap()),
+        }
+        if is_full {
+            disk.leave_free(0);
+        } else {
+            system("mount", &["-o", "remount,ro", plenum.home().to_str().unwrap()]);
+        }
+        assert_only_read(&plenum, r#"exec "$@""#, "walruses", if is_full { "no storage space" } else { "read-only" });
 
+        let (elsewhere, backup) = (Plenum::new(), plenum.scratch.path().join("backup.db").display().to_string());
+        plenum.json(&["backup", &backup]);
+        elsewhere.json(&["restore", &backup]);
+        assert_eq!(each(&elsewhere.json(&["history", "list"]), "title"), ["walruses"]);
+    }
+}
+
+#[test]
+#[ignore = "needs root"]
+fn a_read_only_file_is_named_and_works_again_once_it_is_writable() {
+    let plenum = Plenum::new();
+    let _server = plenum.model("a", echo);
     // Permissions do not hold for root while it has this right.
     let as_user = r#"exec setpriv --inh-caps=-all --bounding-set=-dac_override "$@""#;
     let ask = |prompt| plenum.start_in_shell(as_user, &["ask", "a/m", prompt]).finish();

@@ -2,7 +2,7 @@ use serde_json::Value;
 
 use crate::harness::{Plenum, echo, listener, text};
 
-fn finding<'a>(findings: &'a Value, check: &str) -> (&'a str, &'a str) {
+pub fn finding<'a>(findings: &'a Value, check: &str) -> (&'a str, &'a str) {
     let found = findings.as_array().unwrap().iter().find(|one| one["check"] == check).unwrap();
     (text(&found["status"]), text(&found["detail"]))
 }

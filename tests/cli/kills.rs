@@ -7,6 +7,7 @@ mod assistants;
 mod chats;
 mod evaluations;
 mod migrations;
+mod restores;
 mod skills;
 mod tasks;
 mod workflows;
@@ -130,5 +131,6 @@ scenarios! {
     workflows: 4 of 40,
     tasks: 3 of 35,
     skills: 5 of 25,
-    migrations: 3 of 25,
+    migrations: 3 of 15,
+    restores: 3 of 10,
 }

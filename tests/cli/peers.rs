@@ -150,9 +150,12 @@ fn a_key_survives_a_restart_in_the_keyring_and_is_in_no_file() {
 #[ignore = "needs peers"]
 fn a_locked_keyring_fails_only_what_needs_it_and_says_so() {
     let (plenum, server, keyring) = with_keyring();
+    let doctor = || crate::doctor::finding(&plenum.json(&["doctor"]), "keyring").0.to_owned();
+    assert_eq!(doctor(), "ok");
     let lock = "--session --print-reply --dest=org.freedesktop.secrets /org/freedesktop/secrets \
                 org.freedesktop.Secret.Service.Lock array:objpath:/org/freedesktop/secrets/collection/login";
     Running::start(plenum.command("dbus-send").args(lock.split(' '))).finish().exited(0);
+    assert_eq!(doctor(), "warning");
 
     let _keyless = plenum.model("b", echo);
     let answers = plenum.json(&["compare", "--to", "a/m", "--to", "b/m", "hi"])["answers"].take();

@@ -3,9 +3,15 @@
 //! lopdf parses, decrypts and decodes. Its own extraction joins the lines of a paragraph and skips embedded pages,
 //! so the drawing operators are followed here.
 
-use std::{collections::HashMap, time::Instant};
+mod operations;
 
-use lopdf::{Dictionary, Document, Object, ObjectId, content::Content};
+use std::{
+    collections::{HashMap, HashSet},
+    ptr,
+    time::Instant,
+};
+
+use lopdf::{Dictionary, Document, Object, ObjectId, Stream, content::Content};
 use plenum_protocol::FileProblem;
 
 use crate::{MAX_TEXT_MEGABYTES, TIME_LIMIT, check_size, damaged};
@@ -30,7 +36,7 @@ pub fn text(name: &str, bytes: &[u8]) -> Result<String, FileProblem> {
     if pages.is_empty() {
         return Err(damaged(name, "it has no pages"));
     }
-    let mut reader = Reader { name, document: &document, deadline, text: String::new() };
+    let mut reader = Reader { name, document: &document, deadline, text: String::new(), drawings: HashSet::new() };
     pages.into_values().try_for_each(|page| reader.read_page(page))?;
     let text = reader.text.trim();
     if text.is_empty() { Err(FileProblem::PdfWithoutText { name: name.into() }) } else { Ok(format!("{text}\n")) }
@@ -41,6 +47,8 @@ struct Reader<'a> {
     document: &'a Document,
     deadline: Instant,
     text: String,
+    /// The forms that were found to have no text. A map may draw one many thousand times.
+    drawings: HashSet<*const Stream>,
 }
 
 impl<'a> Reader<'a> {
@@ -50,7 +58,7 @@ impl<'a> Reader<'a> {
         let (own, inherited) = document.get_page_resources(page).map_err(explain)?;
         let inherited = inherited.into_iter().filter_map(|id| document.get_dictionary(id).ok());
         let content = document.get_page_content_with_limit(page, MAX_STREAM_BYTES).map_err(explain)?;
-        self.read_content(&content, &Vec::from_iter(own.into_iter().chain(inherited)), 0)?;
+        self.read_content(&operations::of_text(&content), &Vec::from_iter(own.into_iter().chain(inherited)), 0)?;
         self.separate('\n');
         self.text.push('\n');
         Ok(())
@@ -66,7 +74,7 @@ impl<'a> Reader<'a> {
         };
         let (mut encodings, mut font) = (HashMap::new(), Vec::new());
         let (mut line, mut shown_line, mut has_moved, mut last_letters) = (0.0, f32::NAN, false, 0);
-        // Held all at once, the operations of a large drawing would take a hundred times its size.
+        // Held all at once, the operations would take a hundred times their size.
         for operation in Content::decode_iter(content) {
             let operation = operation.map_err(explain)?;
             self.check_limits()?;
@@ -104,10 +112,14 @@ impl<'a> Reader<'a> {
                 }
                 ("Do", [Object::Name(key)]) if depth < MAX_FORM_DEPTH => {
                     let Some(Object::Stream(form)) = resource(b"XObject", key) else { continue };
-                    if form.dict.get(b"Subtype").and_then(Object::as_name).is_ok_and(|kind| kind == b"Form") {
+                    if form.dict.get(b"Subtype").and_then(Object::as_name).is_ok_and(|kind| kind == b"Form")
+                        && !self.drawings.contains(&ptr::from_ref(form))
+                    {
                         let own = form.dict.get_deref(b"Resources", document).and_then(Object::as_dict).ok();
                         let resources = Vec::from_iter(own.into_iter().chain(resources.iter().copied()));
                         let content = form.get_plain_content_with_limit(MAX_STREAM_BYTES).map_err(explain)?;
+                        let content = operations::of_text(&content);
+                        self.drawings.extend(content.is_empty().then_some(ptr::from_ref(form)));
                         self.read_content(&content, &resources, depth + 1)?;
                     }
                 }

@@ -102,6 +102,15 @@ fn images_become_png_or_jpeg_of_a_size_that_providers_take() {
 }
 
 #[test]
+fn only_a_pdfs_drawing_is_skipped() {
+    let drawing =
+        "q 1 0 0 1 -.5 +2 cm [3 1] 0 d /Tj gs /P <</Tj true /B <00aF> /C (Tj)>> BDC 0 0 m 9 9 l f* % (a) Tj (\n";
+    let (words, image) = (r"BT /F 9 Tf (1 2 m \) \\ (l)) Tj <41>' ET", "BI /W 1 /H 1 /BPC 8 /CS /DeviceGray ID ( EI");
+    assert_eq!(text(pdf(&format!("{drawing}{words} {drawing}"), None)), "1 2 m ) \\ (l)\nA\n");
+    assert_eq!(text(pdf(&format!("{drawing}{image} {TWO_LINES}"), None)), "Café au\nlait\n");
+}
+
+#[test]
 fn a_pdf_gives_its_words_and_lines_or_else_its_cause() {
     assert_eq!(text(pdf(TWO_LINES, None)), "Café au\nlait\n");
     assert_eq!(text(pdf(TWO_LINES, Some(""))), "Café au\nlait\n");

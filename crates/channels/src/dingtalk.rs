@@ -170,8 +170,7 @@ impl Transport for Dingtalk {
                     json!({"response": null}).to_string().into()
                 }
                 topic => {
-                    let press = card::read_press(&event, text_of(&frame["headers"]["messageId"]));
-                    if let Some(press) = press.filter(|_| topic == PRESSES) {
+                    if let Some(press) = card::read_press(&event).filter(|_| topic == PRESSES) {
                         ear.hear(press).await?;
                     }
                     json!({"response": {}}).to_string().into()

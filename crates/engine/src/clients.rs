@@ -103,3 +103,26 @@ impl Drop for Replier {
         self.send(Err(Problem::Ended));
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use plenum_protocol::ConnectionCommand;
+
+    use super::*;
+
+    #[test]
+    fn a_request_past_the_limit_is_refused_at_once_and_a_reply_makes_room() {
+        let ((handle, jobs), (sender, events)) = (Handle::new(), std::sync::mpsc::channel());
+        let open = Arc::new(AtomicUsize::new(MAX_OPEN_REQUESTS - 1));
+        let link = LocalLink::new(handle, open, Role::System, Box::new(move |event| drop(sender.send(event))));
+        let send = |id| link.send(Request { id: RequestId(id), command: ConnectionCommand::List.into() });
+        send(1);
+        send(2);
+        let result = Err(Problem::TooBusy { limit: MAX_OPEN_REQUESTS });
+        assert_eq!(Vec::from_iter(events.try_iter()), [Event::Reply { request: RequestId(2), result }]);
+
+        jobs.try_iter().for_each(drop);
+        send(3);
+        assert_eq!(jobs.try_iter().count(), 1);
+    }
+}

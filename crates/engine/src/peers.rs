@@ -38,6 +38,10 @@ pub struct Peers {
 pub fn start(core: &mut Core) {
     core.timers.set(Timer::ListenToPeers, LISTEN_AFTER);
     crate::skills::recover(core.store.folder());
+    if let Some(problem) = core.store.read_only_cause().cloned() {
+        // The retry that finds the folder writable catches up with the rest.
+        return saving::report(core, Err(problem));
+    }
     let interrupted = core.store.interrupt_orphans();
     let recovered = interrupted.and_then(|_| crate::inbox::reopen_undelivered(core));
     saving::report(core, recovered);

@@ -7,7 +7,7 @@ use plenum_protocol::{Case, Check, EvaluationProblem, Problem, PromptSource};
 use crate::{
     Grader,
     file::{self, CHECK, EXPECTED, Headings, PROMPT, RUBRIC, Record, name_of, start_of},
-    template::{Templates, has_variable},
+    template::{MAX_FILLED_MEGABYTES, Templates, has_variable},
 };
 
 const MAX_PROMPTS: usize = 50_000;
@@ -78,6 +78,8 @@ impl Reader<'_> {
         };
         if prompt.trim().is_empty() {
             return Err(EvaluationProblem::PromptMissing { line });
+        } else if prompt.len() > MAX_FILLED_MEGABYTES << 20 {
+            return Err(EvaluationProblem::PromptsTooLarge { limit_megabytes: MAX_FILLED_MEGABYTES });
         }
         let (expected, rubric) = (own_or(EXPECTED, &source.expected)?, own_or(RUBRIC, &source.rubric)?);
         let (has_expected, has_rubric) = (is_given(&&expected), is_given(&&rubric));

@@ -8,7 +8,9 @@ use plenum_protocol::{EvaluationProblem, jinja};
 use crate::file::{Record, name_of};
 
 const MAX_STEPS: u64 = 50_000;
-const MAX_FILLED_MEGABYTES: usize = 16;
+/// Compiled, a tag takes over a hundred bytes.
+const MAX_TAGS: usize = 10_000;
+pub const MAX_FILLED_MEGABYTES: usize = 16;
 
 pub struct Templates(Environment<'static>);
 
@@ -35,6 +37,9 @@ impl Templates {
     }
 
     fn compile<'a>(&'a self, text: &'a str, line: usize) -> Result<Template<'a, 'a>, EvaluationProblem> {
+        if text.matches("{{").count() + text.matches("{%").count() > MAX_TAGS {
+            return Err(EvaluationProblem::BadPromptTemplate { line, detail: format!("over {MAX_TAGS} tags") });
+        }
         if jinja::is_template_too_long(text) {
             return Err(EvaluationProblem::BadPromptTemplate { line, detail: "an expression is too long".into() });
         }

@@ -15,7 +15,8 @@ use serde_json::{Value, json};
 use tempfile::NamedTempFile;
 
 use crate::{
-    DATABASE_FILE, Outcome, Store, backup, files, open,
+    DATABASE_FILE, Outcome, Store, backup, files,
+    reading::Reader,
     sql::{Json, execute, exists, json, rows},
 };
 
@@ -117,8 +118,8 @@ fn stored_lines(database: &Database, mut visit: impl FnMut(Line) -> Outcome<()>)
 
 fn on_snapshot<T>(folder: &Path, work: impl FnOnce(&Database) -> Outcome<T>) -> Result<T, Problem> {
     let path = folder.join(DATABASE_FILE);
-    let read = || -> Outcome<T> { work(&*open::read_only(&path)?.transaction()?) };
-    read().map_err(|failure| failure.into_problem(&path))
+    let read = |reader: Reader| reader.vouch_for(work(&*reader.database.unchecked_transaction()?));
+    Reader::open(&path).and_then(read).map_err(|failure| failure.into_problem(&path))
 }
 
 /// A log that is broken is written all the same, as evidence, before that is said.

@@ -14,12 +14,13 @@ use rusqlite::Connection as Database;
 use tempfile::{NamedTempFile, TempPath};
 use uuid::Uuid;
 
-use crate::{DATABASE_FILE, Failure, Outcome, Store, open, sql::exists};
+use crate::{DATABASE_FILE, Failure, Outcome, Store, open, reading::Reader, sql::exists};
 
 /// Stands before the CRC-32 of all that precedes it.
 const MARK: &[u8; 12] = b"Plenum CRC32";
 const SQLITE_MARK: &[u8; 16] = b"SQLite format 3\0";
 const TRAILER_BYTES: u64 = MARK.len() as u64 + 4;
+const COPY_PREFIX: &str = "restoring-";
 /// The database comes last, so that it never meets another one's log.
 const SUFFIXES: [&str; 3] = ["-wal", "-shm", ""];
 
@@ -56,12 +57,19 @@ pub fn write(folder: &Path, path: &Path) -> Result<(), Problem> {
     let (target, source) = (target(folder, path)?, folder.join(DATABASE_FILE));
     let copy = || -> Outcome<()> {
         let partial = NamedTempFile::new_in(target.with_file_name(""))?;
-        open::read_only(&source)?.execute("VACUUM INTO ?", [partial.path().to_string_lossy()])?;
-        Database::open(partial.path())?.execute_batch(
+        let reader = Reader::open(&source)?;
+        let copied = reader.database.execute("VACUUM INTO ?", [partial.path().to_string_lossy()]);
+        reader.vouch_for(copied.map_err(Into::into))?;
+        let copy = Database::open(partial.path())?;
+        copy.execute_batch(
             "PRAGMA journal_mode = MEMORY; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON;
-             DELETE FROM conversations WHERE id IN (SELECT conversation FROM hidden); DELETE FROM changes;
-             DELETE FROM gateway_keys;",
+             DELETE FROM conversations WHERE id IN (SELECT conversation FROM hidden); DELETE FROM changes;",
         )?;
+        // A store that could not be migrated may be from before there were keys.
+        if open::check_format(&copy, &source, open::FORMAT)? > 1 {
+            copy.execute_batch("DELETE FROM gateway_keys")?;
+        }
+        drop(copy);
         let trailer = trailer(partial.as_file(), &mut io::sink())?;
         partial.as_file().write_all(&trailer)?;
         partial.as_file().sync_all()?;
@@ -106,7 +114,7 @@ pub fn check(folder: &Path, path: &Path) -> Result<Checked, Problem> {
         source.rewind()?;
         let has_checksum = tail.starts_with(MARK);
         let content = (&source).take(length - if has_checksum { tail.len() as u64 } else { 0 });
-        let mut copy = NamedTempFile::with_prefix_in("restoring-", folder)?;
+        let mut copy = NamedTempFile::with_prefix_in(COPY_PREFIX, folder)?;
         let is_unchanged = trailer(content, &mut copy)? == tail;
         copy.as_file().sync_all()?;
         let copy = copy.into_temp_path();
@@ -179,17 +187,39 @@ fn sole_use(folder: &Path, presence: &Presence, own_process: &str) -> Outcome<Fi
 }
 
 fn swap(folder: &Path, Checked(copy): Checked) -> io::Result<PathBuf> {
+    for left in fs::read_dir(folder)?.flatten() {
+        // A restore that was killed has left its copy.
+        if left.file_name().to_string_lossy().starts_with(COPY_PREFIX) && copy.file_name() != Some(&left.file_name()) {
+            fs::remove_file(left.path()).ok();
+        }
+    }
     let kept = format!("replaced-{}.db", Timestamp::now().strftime("%Y%m%d-%H%M%S-%6f"));
-    let move_all = |from: &str, to: &str| {
-        SUFFIXES.iter().try_for_each(|suffix| {
-            let [from, to] = [from, to].map(|name| folder.join(format!("{name}{suffix}")));
-            // A link leaves the database in place until the copy takes it. Without one, a crash would pass for a first start.
-            let is_linked = suffix.is_empty() && fs::hard_link(&from, &to).is_ok();
-            if is_linked { Ok(()) } else { files::if_present(fs::rename(from, to)).map(drop) }
-        })
-    };
-    match move_all(DATABASE_FILE, &kept).and_then(|()| Ok(copy.persist(folder.join(DATABASE_FILE))?)) {
+    match move_store(folder, DATABASE_FILE, &kept).and_then(|()| Ok(copy.persist(folder.join(DATABASE_FILE))?)) {
         Ok(()) => Ok(folder.join(kept)),
-        Err(error) => move_all(&kept, DATABASE_FILE).and(Err(error)),
+        Err(error) => move_store(folder, &kept, DATABASE_FILE).and(Err(error)),
+    }
+}
+
+fn move_store(folder: &Path, from: &str, to: &str) -> io::Result<()> {
+    SUFFIXES.iter().try_for_each(|suffix| {
+        let [from, to] = [from, to].map(|name| folder.join(format!("{name}{suffix}")));
+        // A link leaves the database in place until the copy takes it. Without one, a crash would pass for a first start.
+        let is_linked = suffix.is_empty() && fs::hard_link(&from, &to).is_ok();
+        if is_linked { Ok(()) } else { files::if_present(fs::rename(from, to)).map(drop) }
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Section;
+
+    /// That moment is too short for a real kill to find.
+    #[test]
+    fn a_restore_that_ends_just_before_the_copy_takes_its_place_leaves_the_old_store() {
+        let folder = tempfile::tempdir().unwrap();
+        Store::open(folder.path()).unwrap().set(Section::Prompts, "brief", Some(&"old")).unwrap();
+        move_store(folder.path(), DATABASE_FILE, "replaced.db").unwrap();
+        assert_eq!(Store::open(folder.path()).unwrap().values::<String>(Section::Prompts).unwrap(), ["old"]);
     }
 }

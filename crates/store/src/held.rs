@@ -87,6 +87,7 @@ impl Store {
 
     /// Like [`Self::save`], but gives up quickly if another process is writing.
     pub fn save_without_waiting(&mut self) -> Result<(), Problem> {
+        self.become_writable()?;
         self.without_waiting(Self::save)
     }
 

@@ -1,5 +1,7 @@
 //! Each run's numbered events. Runs and messages live in their own tables, and the journal refers to them.
 
+use std::collections::BTreeMap;
+
 use plenum_protocol::{Entry, MessageId, Problem, Run, RunEvent, RunId, Status};
 use rusqlite::{Connection as Database, Row, ToSql};
 
@@ -36,10 +38,21 @@ impl Store {
     }
 
     pub(crate) fn append(&self, database: &Database, events: &[RunEvent]) -> Outcome<()> {
+        // After a full disk, deltas that a later entry deletes again would need a hundred times the room of their text.
+        let mut whole_at = BTreeMap::new();
+        for event in events {
+            if let Entry::Message(message) = &event.entry {
+                whole_at.insert(message.id, event.sequence);
+            }
+        }
+        let is_needed = |event: &&RunEvent| match &event.entry {
+            Entry::Delta(delta) => whole_at.get(&delta.message).is_none_or(|whole| *whole < event.sequence),
+            _ => true,
+        };
         for of_run in events.chunk_by(|one, next| one.run == next.run) {
             // Another process may have deleted it a moment ago.
             if conversations::is_stored(database, of_run[0].conversation)? {
-                of_run.iter().try_for_each(|event| self.append_one(database, event))?;
+                of_run.iter().filter(is_needed).try_for_each(|event| self.append_one(database, event))?;
                 self.record(database, Change::Run(of_run[0].run))?;
             }
         }

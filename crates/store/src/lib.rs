@@ -4,7 +4,7 @@
 //! - Every write is one transaction, which also records what changed. Other processes are signalled after it.
 //! - What cannot be asked for again (answers, prompts, drafts) is held until it is written, and reads include it.
 //!   Any other write either happens or fails at once.
-//! - A file that is newer or damaged is never written to.
+//! - A file that is newer or damaged is never written to. One that cannot be written is still read.
 
 mod advice;
 mod artifacts;
@@ -35,6 +35,7 @@ mod merges;
 mod mesh;
 mod messages;
 mod open;
+mod reading;
 mod runs;
 mod search;
 mod settings;
@@ -63,6 +64,7 @@ pub use hosted::Record;
 pub use inbox::StoredItem;
 pub use mesh::Checks;
 pub use open::{DATABASE_FILE, examine};
+use reading::Reader;
 pub use settings::Section;
 pub use skills::InstalledSkill;
 pub use tasks::{StoredTask, TaskProgress};
@@ -87,6 +89,7 @@ pub struct Store {
     held: held::Held,
     /// Set once the file turns out damaged or newer, after which nothing is written.
     off_limits: OnceCell<Problem>,
+    read_only: Option<open::ReadOnly>,
 }
 
 /// What goes wrong inside a transaction, before it is put into words.
@@ -142,6 +145,7 @@ impl Store {
         if let Some(problem) = self.off_limits.get() {
             return Err(problem.clone());
         }
+        self.become_writable()?;
         let value = self.explain(self.transact(TransactionBehavior::Immediate, |database| {
             // A newer Plenum may have migrated the file since it was opened.
             open::check_format(database, &self.path(), self.format)?;
@@ -164,6 +168,7 @@ impl Store {
             true => store.explain(store.database.pragma_update(None, "synchronous", level).map_err(Into::into)),
             false => Ok(()),
         };
+        self.become_writable()?;
         sync(self, "FULL")?;
         let written = self.write(change);
         // If this fails, later writes are only slower.
@@ -187,9 +192,19 @@ impl Store {
     }
 
     fn transact<T>(&self, behavior: TransactionBehavior, work: impl FnOnce(&Database) -> Outcome<T>) -> Outcome<T> {
-        let transaction = Transaction::new_unchecked(&self.database, behavior)?;
-        let value = work(&transaction)?;
+        let reader = self.reader()?;
+        let database = reader.as_ref().map_or(&self.database, |reader| &reader.database);
+        let transaction = Transaction::new_unchecked(database, behavior)?;
+        let value = work(&transaction);
+        reader.as_deref().map_or(Ok(()), Reader::check_unchanged)?;
+        let value = value?;
         transaction.commit()?;
         Ok(value)
+    }
+
+    /// Without locks, a connection that lasted would not notice what other processes write.
+    fn reader(&self) -> Outcome<Option<Box<Reader>>> {
+        let is_needed = self.read_only.as_ref().is_some_and(|read_only| !read_only.is_copied);
+        is_needed.then(|| Reader::open(&self.path()).map(Box::new)).transpose()
     }
 }

@@ -10,11 +10,14 @@ use std::{
 use jiff::Timestamp;
 use plenum_platform::{files, presence::Presence, signal::Signal};
 use plenum_protocol::Problem;
-use rusqlite::{Connection as Database, OpenFlags, config::DbConfig};
+use rusqlite::{Connection as Database, backup::Backup, config::DbConfig};
 use rusqlite_migration::{M, Migrations};
 use uuid::Uuid;
 
-use crate::{Failure, Outcome, Store, changes};
+use crate::{
+    Failure, Outcome, Store, changes,
+    reading::{self, MAKESHIFT_READERS, Reader},
+};
 
 pub const DATABASE_FILE: &str = "plenum.db";
 
@@ -63,50 +66,123 @@ pub const BUSY_LIMIT: Duration = Duration::from_secs(5);
 /// Checking reads every page, so a larger file is checked only before a migration and as it is read.
 const CHECK_AT_OPEN_BYTES: u64 = 1 << 20;
 
+/// An older store that cannot be migrated in its folder is read from a copy in memory, up to this size.
+const MAX_COPY_BYTES: u64 = 256 << 20;
+
+/// Why a store is only read.
+pub struct ReadOnly {
+    pub problem: Problem,
+    /// The store's `database` is a migrated copy. Otherwise it is empty, and each read opens the file anew.
+    pub is_copied: bool,
+}
+
 impl Store {
-    /// Makes the folder and the file if they are missing.
+    /// Makes the folder and the file if they are missing. A store that cannot be written is opened for reading.
     pub fn open(folder: &Path) -> Result<Self, Problem> {
         Self::open_with(folder, MIGRATIONS)
     }
 
     fn open_with(folder: &Path, migrations: &[&str]) -> Result<Self, Problem> {
-        let unusable = |error: io::Error| Problem::FolderUnusable {
-            path: folder.display().to_string(),
-            detail: error.to_string(),
+        let folder = prepare_folder(folder).map_err(|error| unusable(folder, error))?;
+        let (path, process) = (folder.join(DATABASE_FILE), Uuid::now_v7().to_string());
+        let (database, presence, read_only) = match open_to_write(&folder, migrations, &process) {
+            Ok((database, presence)) => (database, presence, None),
+            Err(problem @ (Problem::FolderUnusable { .. } | Problem::StorageFailed { .. })) if path.is_file() => {
+                let copy = open_to_read(&path, migrations).map_err(|failure| match failure {
+                    Failure::Refused(plainer) => plainer,
+                    _ => problem.clone(),
+                })?;
+                let read_only = ReadOnly { problem: only_read(&folder, problem), is_copied: copy.is_some() };
+                let database = copy.map_or_else(Database::open_in_memory, Ok);
+                let database = database.map_err(|error| Failure::from(error).into_problem(&path))?;
+                (database, Presence::unannounced(&folder.join("processes")), Some(read_only))
+            }
+            Err(problem) => return Err(problem),
         };
-        let folder = prepare_folder(folder).map_err(unusable)?;
-        let path = folder.join(DATABASE_FILE);
-        // One process at a time, so that only one of many creates, backs up or migrates.
-        let _turn = files::lock(&folder.join(LOCK_FILE)).map_err(unusable)?;
-        // SQLite would make it readable by all. One that exists is not opened: closing it drops SQLite's locks.
-        let bytes = files::if_present(fs::metadata(&path)).map_err(unusable)?.map(|metadata| metadata.len());
-        if bytes.is_none() {
-            files::open_private(&path).map_err(unusable)?;
-        } else if bytes < Some(MIN_DATABASE_BYTES) && folder.join("processes").exists() {
-            // That folder is made after the first migration, so this is no first start that was cut short.
-            return Err(Problem::DamagedData {
-                path: path.display().to_string(),
-                detail: "it has lost its content".into(),
-            });
-        }
-        mend_permissions(&path);
-        let explain = |failure: Failure| failure.into_problem(&path);
-        let database = open_database(&path, migrations).map_err(explain).or_else(|problem| {
-            // An empty file that is left here would pass for a damaged one.
-            bytes.map_or_else(|| files::remove_if_present(&path), |_| Ok(())).map_err(unusable).and(Err(problem))
-        })?;
-        let process = Uuid::now_v7().to_string();
-        Ok(Self {
-            seen_change: changes::latest(&database).map_err(explain)?,
+        let mut store = Self {
+            seen_change: 0,
             database,
             format: migrations.len() as u32,
-            presence: Presence::announce(&folder.join("processes"), &process).map_err(unusable)?,
+            presence,
             process,
             signal: Signal::at(&folder.join("signal")),
             held: Default::default(),
             off_limits: OnceCell::new(),
+            read_only,
             folder,
-        })
+        };
+        store.seen_change = store.read(changes::latest)?;
+        Ok(store)
+    }
+
+    /// Why nothing could be written since the store was opened.
+    pub fn read_only_cause(&self) -> Option<&Problem> {
+        self.read_only.as_ref().map(|read_only| &read_only.problem)
+    }
+
+    /// If the store is only read, tries again to open it for writing.
+    pub(crate) fn become_writable(&mut self) -> Result<(), Problem> {
+        let Some(ReadOnly { problem, .. }) = &self.read_only else { return Ok(()) };
+        let _alone = MAKESHIFT_READERS.try_write().map_err(|_| problem.clone())?;
+        let opened = open_to_write(&self.folder, MIGRATIONS, &self.process);
+        (self.database, self.presence) = opened.map_err(|problem| only_read(&self.folder, problem))?;
+        self.read_only = None;
+        Ok(())
+    }
+}
+
+fn unusable(folder: &Path, error: io::Error) -> Problem {
+    Problem::FolderUnusable { path: folder.display().to_string(), detail: error.to_string() }
+}
+
+fn only_read(folder: &Path, problem: Problem) -> Problem {
+    let (Problem::FolderUnusable { detail, .. } | Problem::StorageFailed { detail, .. }) = problem else {
+        return problem;
+    };
+    let detail = reading::obstacle(folder).map_or(detail, |error| error.kind().to_string());
+    Problem::ReadOnlyData { path: folder.display().to_string(), detail }
+}
+
+fn open_to_write(folder: &Path, migrations: &[&str], process: &str) -> Result<(Database, Presence), Problem> {
+    let (path, unusable) = (folder.join(DATABASE_FILE), |error| unusable(folder, error));
+    // One process at a time, so that only one of many creates, backs up or migrates.
+    let _turn = files::lock(&folder.join(LOCK_FILE)).map_err(unusable)?;
+    // SQLite would make it readable by all. One that exists is not opened: closing it drops SQLite's locks.
+    let bytes = files::if_present(fs::metadata(&path)).map_err(unusable)?.map(|metadata| metadata.len());
+    if bytes.is_none() {
+        files::open_private(&path).map_err(unusable)?;
+    } else if bytes < Some(MIN_DATABASE_BYTES) && folder.join("processes").exists() {
+        // That folder is made after the first migration, so this is no first start that was cut short.
+        return Err(Problem::DamagedData {
+            path: path.display().to_string(),
+            detail: "it has lost its content".into(),
+        });
+    }
+    mend_permissions(&path);
+    let database = open_database(&path, migrations).or_else(|failure| {
+        // An empty file that is left here would pass for a damaged one.
+        let removed = bytes.map_or_else(|| files::remove_if_present(&path), |_| Ok(()));
+        removed.map_err(unusable).and(Err(failure.into_problem(&path)))
+    })?;
+    Ok((database, Presence::announce(&folder.join("processes"), process).map_err(unusable)?))
+}
+
+/// Checks that the file can be read. If it is of an older format, returns a migrated copy.
+fn open_to_read(path: &Path, migrations: &[&str]) -> Outcome<Option<Database>> {
+    let (bytes, supported) = (fs::metadata(path)?.len(), migrations.len() as u32);
+    if bytes < MIN_DATABASE_BYTES {
+        return Err(io::Error::from(io::ErrorKind::UnexpectedEof).into());
+    }
+    let reader = Reader::open(path)?;
+    match check_format(&reader.database, path, supported)? {
+        found if found == supported => Ok(None),
+        1.. if bytes <= MAX_COPY_BYTES => {
+            let mut copy = Database::open_in_memory()?;
+            Backup::new(&reader.database, &mut copy)?.step(-1)?;
+            let migrated = migrate(&mut copy, migrations);
+            reader.vouch_for(migrated).map(|()| Some(copy))
+        }
+        _ => Err(io::Error::from(io::ErrorKind::Unsupported).into()),
     }
 }
 
@@ -163,19 +239,12 @@ fn migrate(database: &mut Database, migrations: &[&str]) -> Outcome<()> {
     Ok(database.pragma_update(None, "foreign_keys", true)?)
 }
 
-/// A second way into a store that is open, for long reads on another thread.
-pub fn read_only(path: &Path) -> Outcome<Database> {
-    let database = Database::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
-    database.busy_timeout(BUSY_LIMIT)?;
-    Ok(database)
-}
-
 /// Reads every page of the folder's store, and returns its format version.
 pub fn examine(folder: &Path) -> Result<u32, Problem> {
     let path = folder.join(DATABASE_FILE);
-    let checked = read_only(&path).and_then(|database| {
-        let format = check_format(&database, &path, FORMAT)?;
-        check_soundness(&database, &path, format).map(|()| format)
+    let checked = Reader::open(&path).and_then(|reader| {
+        let format = check_format(&reader.database, &path, FORMAT)?;
+        reader.vouch_for(check_soundness(&reader.database, &path, format)).map(|()| format)
     });
     checked.map_err(|failure| failure.into_problem(&path))
 }

@@ -10,7 +10,8 @@ use plenum_protocol::{
 use rusqlite::{Connection as Database, Row};
 
 use crate::{
-    Change, DATABASE_FILE, Outcome, Store, changes, open,
+    Change, DATABASE_FILE, Outcome, Store, changes,
+    reading::Reader,
     sql::{Time, Word, execute, exists, json, rows},
 };
 
@@ -148,8 +149,8 @@ pub fn read(
 ) -> Result<Vec<Tag>, Problem> {
     let path = folder.join(DATABASE_FILE);
     let mut read = || -> Outcome<_> {
-        let mut database = open::read_only(&path)?;
-        let snapshot = database.transaction()?;
+        let reader = Reader::open(&path)?;
+        let snapshot = reader.database.unchecked_transaction()?;
         let mut votes = snapshot.prepare(
             "SELECT prompt, judge, first, second, outcome, flipped,
                     first_tokens_per_second, first_dollars, second_tokens_per_second, second_dollars
@@ -164,7 +165,7 @@ pub fn read(
         }
         let sql = "SELECT DISTINCT tag FROM tags WHERE conversation NOT IN (SELECT conversation FROM hidden)
                    AND EXISTS (SELECT 1 FROM votes WHERE votes.conversation = tags.conversation) ORDER BY tag";
-        rows(&snapshot, sql, [], |row| Ok(row.get::<_, Word<_>>(0)?.0))
+        reader.vouch_for(rows(&snapshot, sql, [], |row| Ok(row.get::<_, Word<_>>(0)?.0)))
     };
     read().map_err(|failure| failure.into_problem(&path))
 }

@@ -105,8 +105,8 @@ impl Card {
     }
 }
 
-/// A press has no id of its own, so `id` is its frame's.
-pub fn read_press(press: &Value, id: String) -> Option<Inbound> {
+/// A press has no id of its own, and its frame gets a new one with each delivery. So a person's button counts once.
+pub fn read_press(press: &Value) -> Option<Inbound> {
     let (card, sender) = (press["outTrackId"].as_str()?, text_of(&press["userId"]));
     let chat = match Vec::from_iter(card.splitn(3, '_')).as_slice() {
         [IN_GROUP, _, organisation] if press["corpId"] != *organisation => return None,
@@ -116,7 +116,7 @@ pub fn read_press(press: &Value, id: String) -> Option<Inbound> {
     // `actionIds` names the template's node, which is the same for all buttons.
     let content: Value = serde_json::from_str(press["content"].as_str()?).ok()?;
     let text = content["cardPrivateData"]["params"]["id"].as_str()?.to_owned();
-    Some(Inbound { id, chat, sender, text, ..Inbound::default() })
+    Some(Inbound { id: format!("{card} {sender} {text}"), chat, sender, text, ..Inbound::default() })
 }
 
 pub fn preview(text: &str) -> String {
@@ -167,7 +167,7 @@ mod tests {
             let card = Card::whole(chat, "own").0;
             let press =
                 json!({"outTrackId": card, "corpId": organisation, "userId": "1", "spaceId": "g", "content": content});
-            read_press(&press, String::new()).map(|press| [press.chat, press.text])
+            read_press(&press).map(|press| [press.chat, press.text])
         };
         assert_eq!(heard("@1", "own").unwrap(), ["@1", "/go"]);
         assert_eq!(heard("g", "own").unwrap(), ["g", "/go"]);

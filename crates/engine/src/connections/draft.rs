@@ -10,7 +10,7 @@ use plenum_agents::{
     acp, clean_key, identify,
 };
 use plenum_protocol::{
-    A2aProblem, AgentProblem, Connection, ConnectionDraft, ConnectionId, Credentials, KeyDraft, KeySource, Kind, LOCAL,
+    A2aProblem, AgentProblem, Connection, ConnectionDraft, ConnectionId, Credentials, KeyDraft, KeySource, Kind,
     Problem, Profile, Proxy, Secret, Server, SignIn, address, command_line, split_command,
 };
 use plenum_store::{SecretsPlace, StoredConnection, Vault};
@@ -20,6 +20,7 @@ use super::{health, tracker};
 use crate::{
     checks,
     core::{Core, Handle},
+    namespace,
     network::blocking,
     peers, saving,
 };
@@ -86,7 +87,7 @@ impl Edit {
             return Ok(());
         }
         checks::agent_name(name)?;
-        if is_free(name, &self.other_names(core)?) { Ok(()) } else { Err(Problem::NameTaken { name: name.clone() }) }
+        if self.is_free(core, name)? { Ok(()) } else { Err(Problem::NameTaken { name: name.clone() }) }
     }
 
     pub async fn test(self) -> Result<Server, Problem> {
@@ -128,8 +129,9 @@ impl Edit {
 
     fn commit(self, core: &mut Core, server: Server, secrets: Option<SecretsPlace>) -> Result<Connection, Problem> {
         let name = match self.draft.name.as_str() {
-            "" => free_name(&server, &self.other_names(core)?),
-            name => name.to_owned(),
+            "" => self.free_name(core, &server)?,
+            // It may have been taken while the server was being asked.
+            name => self.check_name(core).map(|()| name.to_owned())?,
         };
         // It may have been removed, or have learned more, while its server was being asked.
         let current = self.draft.replaces.map(|id| core.store.connection(id)).transpose()?;
@@ -234,28 +236,26 @@ impl Edit {
             && (&new.sign_in, &new.trusted_origin) == (&old.sign_in, &old.trusted_origin)
     }
 
-    fn other_names(&self, core: &Core) -> Result<Vec<String>, Problem> {
-        let all = core.store.connections()?.into_iter().map(|stored| stored.connection);
-        let councils = crate::councils::all(core)?.into_iter().map(|council| council.name);
-        let councils = councils.chain(crate::assistants::all(core)?.into_iter().map(|assistant| assistant.name));
-        let councils = councils.chain(crate::pools::all(core)?.into_iter().map(|pool| pool.name));
-        Ok(all.filter(|other| Some(other.id) != self.draft.replaces).map(|other| other.name).chain(councils).collect())
+    /// A connection keeps its own name, even where a later workflow has it too.
+    fn is_free(&self, core: &Core, name: &str) -> Result<bool, Problem> {
+        let is_own = self.previous.as_ref().is_some_and(|previous| previous.connection.name == name);
+        Ok(is_own || !namespace::is_taken(core, name)?)
     }
-}
 
-fn is_free(name: &str, taken: &[String]) -> bool {
-    !name.eq_ignore_ascii_case(LOCAL) && !taken.iter().any(|taken| taken == name)
-}
-
-/// A name that is easy to type in a shell, such as `lm-studio` or `ollama-2`.
-fn free_name(server: &Server, taken: &[String]) -> String {
-    let product = address::preset_at(&server.url).map_or(server.name.as_str(), |preset| preset.name).to_lowercase();
-    let words =
-        product.split(|letter: char| !letter.is_alphanumeric() && letter != '.').filter(|word| !word.is_empty());
-    let stem: String = words.collect::<Vec<_>>().join("-").chars().take(checks::MAX_NAME_CHARACTERS / 2).collect();
-    let stem = if stem.is_empty() { server.kind.to_string() } else { stem };
-    let numbered = (2..).map(|number| format!("{stem}-{number}"));
-    [stem.clone()].into_iter().chain(numbered).find(|name| is_free(name, taken)).unwrap_or(stem.clone())
+    /// A name that is easy to type in a shell, such as `lm-studio` or `ollama-2`.
+    fn free_name(&self, core: &Core, server: &Server) -> Result<String, Problem> {
+        let product = address::preset_at(&server.url).map_or(server.name.as_str(), |preset| preset.name).to_lowercase();
+        let words =
+            product.split(|letter: char| !letter.is_alphanumeric() && letter != '.').filter(|word| !word.is_empty());
+        let stem: String = words.collect::<Vec<_>>().join("-").chars().take(checks::MAX_NAME_CHARACTERS / 2).collect();
+        let stem = if stem.is_empty() { server.kind.to_string() } else { stem };
+        let (mut name, mut number) = (stem.clone(), 1);
+        while !self.is_free(core, &name)? {
+            number += 1;
+            name = format!("{stem}-{number}");
+        }
+        Ok(name)
+    }
 }
 
 /// Checks the addresses that only an A2A connection has.

@@ -375,6 +375,21 @@ fn what_weakens_the_sandbox_or_is_too_long_to_read_can_only_be_turned_down() {
     }
 }
 
+#[test]
+fn a_press_that_dingtalk_delivers_again_gets_no_second_reply() {
+    let mut client = Client::new();
+    let (_model, _project) = client.add_helper();
+    let fake = client.open_channel(ChannelKind::Dingtalk, "helper");
+    client.admit(OWNER, true);
+    fake.say(OWNER, "take a note");
+    fake.press(OWNER, &fake.wait_for(OWNERS_CHAT, " waits."), "Allow");
+    fake.wait_for(OWNERS_CHAT, "Finished.");
+    fake.redeliver();
+    fake.say(OWNER, "/help");
+    fake.wait_for(OWNERS_CHAT, "Write to me");
+    assert!(!fake.posts().iter().any(|post| post.text().contains("That failed")), "{:?}", fake.posts());
+}
+
 fn code_of(question: &plenum_testing::Post) -> &str {
     question.text().split(' ').nth(1).unwrap()
 }

@@ -70,6 +70,23 @@ fn an_unusable_folder_and_an_ended_engine_answer_every_request() {
 }
 
 #[test]
+fn a_folder_that_is_only_read_is_written_again_once_it_can_be() {
+    let mut first = Client::new();
+    first.run(SettingsCommand::SetPreference { key: "saved".into(), value: json!(1) });
+    let lock = first.home().join("open.lock");
+    fs::remove_file(&lock).and_then(|()| fs::create_dir(&lock)).unwrap();
+    let mut client = first.another(Role::System);
+    assert!(matches!(next_not_saved(&mut client), Some(Problem::ReadOnlyData { .. })));
+    first.run(SettingsCommand::SetPreference { key: "beside".into(), value: json!(2) });
+    client.run(SettingsCommand::SetPreference { key: "held".into(), value: json!(3) });
+    assert_eq!(client.get::<Preferences>(SettingsCommand::Preferences).len(), 3);
+
+    fs::remove_dir(lock).unwrap();
+    while next_not_saved(&mut client).is_some() {}
+    assert_eq!(first.get::<Preferences>(SettingsCommand::Preferences).len(), 3);
+}
+
+#[test]
 fn while_writes_fail_answers_stream_and_are_saved_later() {
     let fake = server(Reply::text("still here"));
     let mut client = Client::new();
@@ -82,7 +99,12 @@ fn while_writes_fail_answers_stream_and_are_saved_later() {
     client.run(SettingsCommand::SetPreference { key: "draft".into(), value: json!("unsent") });
     assert!(matches!(client.save(draft("b", &fake)), Err(Problem::StorageFailed { .. })));
 
-    tamper(&client, "DROP TRIGGER no_room");
+    // There is room for the answer, but not for each of its pieces too.
+    tamper(
+        &client,
+        "CREATE TRIGGER little_room BEFORE INSERT ON journal WHEN new.kind = 'delta' BEGIN SELECT RAISE(ABORT, 'full'); END;
+         DROP TRIGGER no_room",
+    );
     assert_eq!(next_not_saved(&mut client), None);
     let mut other = client.another(Role::System);
     assert_eq!(other.get::<RunDetail>(RunCommand::Show { id: run.id }), unsaved);

@@ -284,3 +284,18 @@ fn a_council_cannot_take_a_workflows_name_but_can_be_edited_beside_a_later_names
     client.run(council("board"));
     assert_eq!(client.refusal(council("other")), Problem::NameTaken { name: "other".into() });
 }
+
+#[test]
+fn a_connection_cannot_take_a_workflows_name_but_can_be_edited_beside_a_later_namesake() {
+    let (mut client, models) = (Client::new(), server(plenum_testing::Reply::text("yes")));
+    let usual = client.save(draft("", &models)).unwrap();
+    let edit = |name: &str| plenum_protocol::ConnectionDraft { replaces: Some(usual.id), ..draft(name, &models) };
+    client.keep(flow(&usual.name, &[]));
+    client.save(edit(&usual.name)).unwrap();
+    client.keep(flow("Review", &[]));
+    for taker in [draft("review", &models), edit("review")] {
+        assert_eq!(client.save(taker), Err(Problem::NameTaken { name: "review".into() }));
+    }
+    client.save(edit("renamed")).unwrap();
+    assert_eq!(client.save(draft("", &models)).unwrap().name, format!("{}-2", usual.name));
+}

@@ -10,10 +10,14 @@ use super::{MAX_COLUMNS, PROMPT, Record, Sink, line_ends, name_of, start_of, wit
 /// Objects whose members are variables like any other.
 const NESTS: [&str; 2] = ["vars", "variables"];
 
+/// In one record, at any depth.
+const MAX_VALUES: usize = 100_000;
+
 /// For a file whose name does not say. A plain prompt may be JSON too, but would not have this member.
 pub fn is_recognised(text: &str) -> bool {
-    let first = text.trim_start().lines().next().and_then(|line| serde_json::from_str::<Value>(line).ok());
-    first.is_some_and(|first| first.get(PROMPT[0]).is_some())
+    let first = text.trim_start().lines().next().unwrap_or_default();
+    // One that is too large to look into is refused as JSON.
+    has_too_many_values(first) || serde_json::from_str::<Value>(first).is_ok_and(|first| first.get(PROMPT[0]).is_some())
 }
 
 pub fn read(text: &str, sink: Sink) -> Result<(), EvaluationProblem> {
@@ -23,12 +27,36 @@ pub fn read(text: &str, sink: Sink) -> Result<(), EvaluationProblem> {
     loop {
         let next = rest.trim_start_matches(is_between);
         line += line_ends(&rest[..rest.len() - next.len()]);
+        if has_too_many_values(next) {
+            return Err(EvaluationProblem::BadJsonLine { line, detail: format!("over {MAX_VALUES} values") });
+        }
         let mut values = Deserializer::from_str(next).into_iter::<Value>();
         let Some(value) = values.next() else { return Ok(()) };
         sink(record(line, value.map_err(|error| malformed(line, &error))?)?)?;
         let (read, unread) = next.split_at(values.byte_offset());
         (rest, line) = (unread, line + line_ends(read));
     }
+}
+
+/// Of the array or object that `text` begins with. Parsed, tiny values would take up to a hundred times their size.
+fn has_too_many_values(text: &str) -> bool {
+    let (mut values, mut depth, mut is_in_string, mut is_escaped) = (0, 0, false, false);
+    for byte in text.bytes() {
+        match byte {
+            _ if is_escaped => is_escaped = false,
+            b'\\' => is_escaped = true,
+            b'"' => is_in_string = !is_in_string,
+            _ if is_in_string => {}
+            b'[' | b'{' => (values, depth) = (values + 1, depth + 1),
+            b']' | b'}' => depth -= 1,
+            b',' => values += 1,
+            _ => {}
+        }
+        if depth <= 0 || values > MAX_VALUES {
+            break;
+        }
+    }
+    values > MAX_VALUES
 }
 
 fn malformed(line: usize, error: &serde_json::Error) -> EvaluationProblem {

@@ -186,3 +186,20 @@ fn a_chain_that_would_overflow_the_stack_is_refused() {
     let read = read("p.csv", format!("prompt,x\n{{{{ x{} }}}},1\n", " or x".repeat(50_000)));
     assert_eq!(read, Err(BadPromptTemplate { line: 2, detail: "an expression is too long".into() }.into()));
 }
+
+#[test]
+fn a_record_of_too_many_values_is_refused_before_it_is_parsed() {
+    let record = |inside: String| format!("{{\"prompt\": \"a\"}}\n{{\"prompt\": \"b\", \"x\": {inside}}}");
+    // What follows the values is never reached.
+    let many = record(format!("[{} no JSON", "0,".repeat(100_000)));
+    let refusal = |line| Err(BadJsonLine { line, detail: "over 100000 values".into() }.into());
+    assert_eq!(read("a.jsonl", &many), refusal(2));
+    assert_eq!(read("a", many.lines().last().unwrap()), refusal(1));
+    assert_eq!(prompts(read("a.jsonl", record(format!(r#""\"{}""#, "[,".repeat(100_000))))), ["a", "b"]);
+}
+
+#[test]
+fn a_prompt_of_too_many_tags_is_refused_before_it_is_compiled() {
+    let refusal = BadPromptTemplate { line: 2, detail: "over 10000 tags".into() };
+    assert_eq!(read("a.csv", format!("prompt,a\n{},x", "{{a}}".repeat(10_001))), Err(refusal.into()));
+}

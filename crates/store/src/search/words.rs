@@ -9,6 +9,9 @@ use icu_normalizer::{ComposingNormalizerBorrowed, DecomposingNormalizerBorrowed}
 /// The index holds only this much of a word.
 const MAX_TERM_LETTERS: usize = 40;
 
+/// More than any query has. Each letter that is held takes 20 bytes, and an answer may be one word of 32 MB.
+const MAX_HELD_LETTERS: usize = 4096;
+
 /// A run of letters of one kind, folded.
 #[derive(Default)]
 pub struct Word {
@@ -71,7 +74,7 @@ fn each_word(text: &str, mut visit: impl FnMut(&Word) -> bool) {
                 word.letters.clear();
                 word.sources.clear();
             }
-            if is_letter {
+            if is_letter && (is_unspaced || word.letters.len() < MAX_HELD_LETTERS) {
                 word.is_unspaced = is_unspaced;
                 word.letters.push(letter);
                 word.sources.push(start..end);
@@ -205,5 +208,15 @@ mod tests {
             }
             prop_assert!(Query::new(&text).find(&text, 20).is_some());
         }
+    }
+
+    #[test]
+    fn only_the_start_of_an_endless_word_is_held() {
+        let mut lengths = Vec::new();
+        each_word(&format!("{} end", "x".repeat(10_000)), |word| {
+            lengths.push(word.letters.len());
+            true
+        });
+        assert_eq!(lengths, [MAX_HELD_LETTERS, 3]);
     }
 }
