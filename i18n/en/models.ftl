@@ -40,3 +40,4 @@ cause-cannot-pull = “{ $name }” is not an Ollama, so Plenum cannot pull or d
 cause-model-unnamed = No model is named. Write it as { $name }/MODEL.
 cause-pull-cancelled = The download of { $model } was cancelled. The next one resumes where it stopped.
 models-not-downloaded = Needed, but not downloaded yet: { $names }
+model-not-downloaded = Not downloaded

@@ -356,3 +356,4 @@ scores-of-judge = Judge { $name }
 action-close-other-tabs = Close other tabs
 more-panels = More panels
 answers-waiting = { $count } waiting for you
+action-switch-area = Go between the sidebar and the panel

@@ -40,3 +40,4 @@ cause-cannot-pull = « { $name } » n’est pas un Ollama : Plenum ne peut ni
 cause-model-unnamed = Aucun modèle n’est indiqué. Écrivez { $name }/MODÈLE.
 cause-pull-cancelled = Le téléchargement de { $model } a été annulé. Le prochain reprendra où il s’est arrêté.
 models-not-downloaded = À télécharger d’abord : { $names }
+model-not-downloaded = Non téléchargé

@@ -359,3 +359,4 @@ scores-of-judge = Juge { $name }
 action-close-other-tabs = Fermer les autres onglets
 more-panels = Autres panneaux
 answers-waiting = { $count } en attente de votre réponse
+action-switch-area = Passer de la barre latérale au panneau

@@ -1,4 +1,4 @@
-task-overview = Aperçu général
+task-overview = Résumé
 task-changes = Modifications
 task-checks = Contrôles
 task-log = Journal

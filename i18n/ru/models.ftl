@@ -40,3 +40,4 @@ cause-cannot-pull = «{ $name }» — не Ollama, поэтому Plenum не м
 cause-model-unnamed = Модель не указана. Напишите её как { $name }/МОДЕЛЬ.
 cause-pull-cancelled = Скачивание { $model } отменено. Следующее продолжится с того же места.
 models-not-downloaded = Нужны, но ещё не загружены: { $names }
+model-not-downloaded = Не скачана

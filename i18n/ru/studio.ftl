@@ -359,3 +359,4 @@ scores-of-judge = Судья { $name }
 action-close-other-tabs = Закрыть другие вкладки
 more-panels = Другие панели
 answers-waiting = Ждут вас: { $count }
+action-switch-area = Перейти между боковой панелью и вкладкой

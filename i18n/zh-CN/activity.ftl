@@ -6,7 +6,7 @@ activity-usage = 用量
 activity-run = 运行
 activity-run-list = 运行列表
 activity-state = 状态
-activity-tokens = Token
+activity-tokens = 词元
 activity-cost = 费用
 activity-started = 开始时间
 activity-journal = 日志
@@ -31,11 +31,11 @@ journal-asked = 已提问
 journal-sent = 已发送请求
 journal-rejected = 请求失败
 journal-overflowed = 后续尝试不再记录
-journal-began = 首个 token
+journal-began = 首个词元
 journal-rest-elsewhere = 其余内容见对话。
 journal-request-size = { $bytes } 字节，密钥已隐藏
 journal-abridged = 较长部分和文件数据在 […] 处省略
-journal-tokens = Token：输入 { $input }，输出 { $output }
+journal-tokens = 词元：输入 { $input }，输出 { $output }
 usage-period = 时间范围
 usage-last-days = 最近 { $count } 天
 usage-tokens-detail = 每日输入与输出
@@ -45,7 +45,7 @@ usage-whole-answer = 完整回答
 usage-answers = 回答数
 usage-others = 其他智能体
 usage-none = 这段时间没有提问
-usage-none-detail = 这里将按智能体和日期显示 token、费用和速度。
+usage-none-detail = 这里将按智能体和日期显示词元、费用和速度。
 
 ## The spending limit
 

@@ -33,7 +33,7 @@ find-text = 要查找的文字
 close-find = 关闭查找
 next-match = 下一处
 previous-match = 上一处
-match-of = 第 { $number }/{ $count } 处
+match-of = { $number }/{ $count }
 
 ## Context
 

@@ -40,3 +40,4 @@ cause-cannot-pull = “{ $name }”不是 Ollama，Plenum 无法拉取或删除�
 cause-model-unnamed = 未指定模型。请写成 { $name }/模型。
 cause-pull-cancelled = { $model } 的下载已取消。下次下载将从中断处继续。
 models-not-downloaded = 需要但尚未下载：{ $names }
+model-not-downloaded = 未下载

@@ -337,3 +337,4 @@ scores-of-judge = 评委 { $name }
 action-close-other-tabs = 关闭其他标签页
 more-panels = 更多面板
 answers-waiting = { $count } 个在等你
+action-switch-area = 在侧边栏和面板之间切换

@@ -108,6 +108,12 @@ pub fn is_missing(shared: &Shared, agent: &AgentName) -> bool {
     agent.connection() == LOCAL && agent.model().is_some_and(|name| !is_ready(name))
 }
 
+/// The offered chat models that are not downloaded yet.
+pub fn on_offer(shared: &Shared) -> impl Iterator<Item = AgentName> {
+    let models = shared.mirror.downloads.models.iter();
+    models.filter(|model| !model.ready && model.offer.is_some() && model.chats()).map(|model| model.agent())
+}
+
 impl Studio {
     /// Shows the downloads that `agents` need, and then calls `open`. It does so after a failure too, to lose no prompt.
     pub(crate) fn open_after_pulls(

@@ -186,6 +186,7 @@ impl Studio {
             Action::OpenPalette => self.palette = self.palette.is_none().then(Palette::for_commands),
             Action::Notifications => egui::Popup::toggle_id(ctx, toasts::history_id()),
             Action::ToggleSidebar => self.sidebar.toggle(),
+            Action::SwitchArea => self.wants_other_area = true,
             Action::NextTab => self.dock.cycle(1),
             Action::PreviousTab => self.dock.cycle(-1),
             Action::SplitRight => self.dock.split(Split::Right),

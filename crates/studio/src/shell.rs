@@ -7,6 +7,7 @@ pub mod handles;
 pub mod history;
 mod history_rows;
 pub mod layout;
+pub mod opener;
 pub mod palette;
 pub mod rail;
 pub mod sidebar;

@@ -20,7 +20,8 @@ use crate::{
     remote::{Engines, Gateways},
     shared::Shared,
     shell::{
-        dock::Dock, handles::NameHandles, layout::Layout, palette::Palette, sidebar::Sidebar, type_ahead::TypeAhead,
+        dock::Dock, handles::NameHandles, layout::Layout, opener::Opener, palette::Palette, sidebar::Sidebar,
+        type_ahead::TypeAhead,
     },
 };
 
@@ -45,6 +46,8 @@ pub struct Studio {
     pub(crate) type_ahead: TypeAhead,
     /// `None` without a real window.
     pub(crate) host: Option<crate::desktop::host::Host>,
+    pub(crate) wants_other_area: bool,
+    opener: Opener,
     phase: Phase,
     system_language: Language,
     applied_appearance: Option<Appearance>,
@@ -64,6 +67,8 @@ impl Studio {
             dialog: None,
             type_ahead: TypeAhead::default(),
             host: None,
+            wants_other_area: false,
+            opener: Opener::default(),
             phase: Phase::Starting(opening),
             system_language: Language::preferred(&system_languages),
             applied_appearance: None,

@@ -65,7 +65,7 @@ impl Note {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Shape {
-    /// Numbered lines. Tab indents, and after Escape it moves on.
+    /// Numbered lines. Tab indents, but moves on after Escape, or if it has only just brought the keyboard.
     Code,
     /// A field of a form, in the type of running text. It wraps, and Tab moves on.
     Prose,
@@ -211,7 +211,8 @@ impl Editor {
         if ui.is_enabled() && ui.memory(|memory| memory.has_focus(id)) {
             self.read_keyboard(ui, &options);
         } else {
-            (self.composing, self.lets_tab_out) = (None, false);
+            // Whoever comes by Tab may only be passing through.
+            (self.composing, self.lets_tab_out) = (None, ui.input(|input| input.key_pressed(egui::Key::Tab)));
         }
         let bar_height = self.find_ui(ui, id, &options);
         let mut response = self.text_ui(ui, id, &options, gutter, bar_height);

@@ -6,7 +6,9 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use egui::style::ScrollAnimation;
-use egui::{Align, AsIdSalt, Layout, Rect, ScrollArea, Ui, UiBuilder, UiKind, UiStackInfo, Vec2, pos2, vec2};
+use egui::{
+    Align, AsIdSalt, Key, Layout, Modifiers, Rect, ScrollArea, Ui, UiBuilder, UiKind, UiStackInfo, Vec2, pos2, vec2,
+};
 
 use crate::heights::Heights;
 use crate::theme::space;
@@ -228,6 +230,15 @@ pub(crate) fn make_up_for_growth(ui: &Ui, points: f32) {
 
 pub(crate) fn scroll_down(ui: &Ui, points: f32) {
     ui.scroll_with_delta_animation(-points * Vec2::Y, ScrollAnimation::none());
+}
+
+/// Scrolls the area that `ui` is in by Page Up and Page Down.
+pub fn page_with_keys(ui: &Ui) {
+    for (key, direction) in [(Key::PageUp, -1.0), (Key::PageDown, 1.0)] {
+        if ui.input_mut(|input| input.consume_key(Modifiers::NONE, key)) {
+            scroll_down(ui, direction * page_points(ui.clip_rect().height()));
+        }
+    }
 }
 
 /// A page leaves a line of the last one in view.

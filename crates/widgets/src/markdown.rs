@@ -19,7 +19,7 @@ mod viewport;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use egui::accesskit::Role;
-use egui::{CursorIcon, Id, Key, Modifiers, Rangef, Response, Sense, Ui, Vec2, vec2};
+use egui::{CursorIcon, Id, Rangef, Response, Sense, Ui, Vec2, vec2};
 
 use self::document::Document;
 use self::find::Finder;
@@ -152,7 +152,7 @@ impl Markdown {
             Canvas { ui, id: self.id, look, page, blocks, finder: &self.finder, origin, has_screen_reader, offer };
         let taken = canvas.draw(&placed, self.selection.range().as_ref(), &mut self.copied);
         if response.has_focus() {
-            page_with_keys(ui);
+            list::page_with_keys(ui);
             if !self.selection.focused_by_pointer {
                 let ring = rect.expand(space::XS);
                 let ring = if ring.intersects(clip) { ring.intersect(clip) } else { ring };
@@ -177,14 +177,6 @@ impl Markdown {
             Sense::click()
         } else {
             Sense::click_and_drag()
-        }
-    }
-}
-
-fn page_with_keys(ui: &Ui) {
-    for (key, direction) in [(Key::PageUp, -1.0), (Key::PageDown, 1.0)] {
-        if ui.input_mut(|input| input.consume_key(Modifiers::NONE, key)) {
-            list::scroll_down(ui, direction * list::page_points(ui.clip_rect().height()));
         }
     }
 }

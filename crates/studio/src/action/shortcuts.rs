@@ -37,6 +37,7 @@ impl Action {
             Self::GoToSettings => &[(COMMAND, Key::Comma)],
             Self::OpenPalette => &[(COMMAND, Key::K), (SHIFTED, Key::P)],
             Self::ToggleSidebar => &[(COMMAND, Key::B)],
+            Self::SwitchArea => &[(SHIFTED, Key::E), (Modifiers::NONE, Key::F6)],
             Self::NextTab => &[(Modifiers::CTRL, Key::Tab), (COMMAND, Key::PageDown)],
             Self::PreviousTab => &[(CTRL_SHIFTED, Key::Tab), (COMMAND, Key::PageUp)],
             Self::SplitRight => &[(COMMAND, Key::Backslash)],

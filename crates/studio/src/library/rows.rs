@@ -1,9 +1,9 @@
 //! A workflow and a run, each as a row of a list.
 
-use egui::{Align, Id, Layout, Popup, Sense, Ui, WidgetInfo, WidgetType, vec2};
+use egui::{Align, Id, Layout, Sense, Ui, WidgetInfo, WidgetType, vec2};
 use plenum_protocol::{WorkflowId, WorkflowRunSummary, WorkflowSummary};
 use plenum_widgets::{
-    controls::{Mark, Row, Type, focus_ring, line, menu, region},
+    controls::{Mark, Row, Type, context_popup, focus_ring, line, menu, region},
     icons,
     theme::{Palette, radius, space},
 };
@@ -47,7 +47,7 @@ pub fn workflow_ui(ui: &mut Ui, shared: &mut Shared, summary: &WorkflowSummary, 
     if response.clicked() {
         shared.later(move |studio, _| studio.open_workflow(id));
     }
-    menu(Popup::context_menu(&response), |ui| super::menu_ui(ui, shared, id));
+    menu(context_popup(&response), |ui| super::menu_ui(ui, shared, id));
 }
 
 pub fn run_ui(ui: &mut Ui, shared: &mut Shared, id: WorkflowId, run: &WorkflowRunSummary, selected: bool) {

@@ -12,12 +12,21 @@ use crate::i18n;
 
 /// A scrolling page whose content is centred and no wider than `width`.
 pub fn page(ui: &mut Ui, width: f32, top: f32, content: impl FnOnce(&mut Ui)) {
+    let (pane, focused) = (ui.clip_rect(), ui.memory(|memory| memory.focused()));
     ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
         let margin = ((ui.available_width() - width) / 2.0).max(space::L).round();
         let rect = ui.available_rect_before_wrap().shrink2(vec2(margin, 0.0)).translate(vec2(0.0, top));
         let mut column = region(ui, rect, Layout::top_down(Align::Min));
         content(&mut column);
         ui.advance_cursor_after_rect(column.min_rect().expand2(vec2(0.0, space::XL.min(top))));
+        // Tab scrolls only as far as the last control, and the one that has the keyboard may be out of view.
+        let control = focused.and_then(|id| ui.ctx().read_response(id));
+        let is_here = |control: egui::Response| {
+            pane.contains(control.rect.center()) || ui.min_rect().contains(control.rect.center())
+        };
+        if ui.memory(|memory| memory.top_modal_layer().is_none()) && control.is_none_or(is_here) {
+            plenum_widgets::list::page_with_keys(ui);
+        }
     });
 }
 

@@ -97,10 +97,16 @@ impl SettingsPanel {
         let roomy = rect.width() > 3.5 * NAVIGATION_WIDTH;
         let (navigation, content) =
             rect.split_left_right_at_x(rect.left() + if roomy { NAVIGATION_WIDTH } else { 52.0 });
-        let navigation = &mut region(ui, navigation.shrink2(vec2(space::M, space::XL)), Layout::top_down(Align::Min));
+        let navigation = &mut region(
+            ui,
+            navigation.shrink2(vec2(0.0, space::XL)).with_min_x(rect.left() + space::M),
+            Layout::top_down(Align::Min),
+        );
         navigation.spacing_mut().item_spacing.y = 2.0;
         let area = ScrollArea::vertical().id_salt("sections").auto_shrink(false).min_scrolled_height(0.0);
         area.show(navigation, |navigation| {
+            // The scroll bar stands in the margin, clear of the icons.
+            navigation.set_max_width(navigation.available_width() - space::M);
             for section in Section::VARIANTS.iter().copied() {
                 let ((icon, label), selected) = (section.describe(), section == self.section);
                 let response = match roomy {

@@ -1,9 +1,9 @@
 //! The sidebar's rows of agents and connections, with their menus.
 
-use egui::{Id, Popup, Response, Ui};
+use egui::{Id, Response, Ui};
 use plenum_protocol::{AgentName, Connection, Health};
 use plenum_widgets::{
-    controls::{Mark, Row, menu, menu_item},
+    controls::{Mark, Row, context_popup, menu, menu_item},
     icons,
     theme::Palette,
 };
@@ -45,7 +45,7 @@ fn own_row(ui: &mut Ui, shared: &mut Shared, agent: AgentName, kind: &str) -> Re
 pub(super) fn own_agent_ui(ui: &mut Ui, shared: &mut Shared, agent: AgentName, kind: &str) -> bool {
     let response = own_row(ui, shared, agent, kind);
     let mut edits = false;
-    menu(Popup::context_menu(&response), |ui| {
+    menu(context_popup(&response), |ui| {
         edits = menu_item(ui, Row::new(&t!("edit")).icon(ui, icons::PENCIL_SIMPLE));
     });
     edits
@@ -53,7 +53,7 @@ pub(super) fn own_agent_ui(ui: &mut Ui, shared: &mut Shared, agent: AgentName, k
 
 pub(super) fn council_ui(ui: &mut Ui, shared: &mut Shared, council: plenum_protocol::Council) {
     let response = own_row(ui, shared, council.agent(), &t!("council"));
-    menu(Popup::context_menu(&response), |ui| {
+    menu(context_popup(&response), |ui| {
         if menu_item(ui, Row::new(&t!("edit")).icon(ui, icons::PENCIL_SIMPLE)) {
             shared.open_dialog(method::MethodForm::editing(shared, council.clone()));
         }
@@ -85,7 +85,7 @@ fn health_row(ui: &mut Ui, shared: &mut Shared, index: usize, row: Row, detail: 
     let response = response.on_hover_ui(|ui| {
         ui.label(format!("{} · {}\n{}", connection.name, format::address(&connection.url), health_words(health)));
     });
-    menu(Popup::context_menu(&response), |ui| connection_menu(ui, shared, &shared.mirror.connections[index].clone()));
+    menu(context_popup(&response), |ui| connection_menu(ui, shared, &shared.mirror.connections[index].clone()));
     response
 }
 

@@ -13,7 +13,7 @@ pub struct Dock {
     /// The tab that its bar was last scrolled to, with the widths that the bar and its button had.
     pub(super) revealed: Option<(Tab, [f32; 2])>,
     /// The current panel takes the keyboard in this frame.
-    pub(super) is_entered: bool,
+    pub is_entered: bool,
 }
 
 impl Default for Dock {

@@ -6,7 +6,7 @@ use egui::{
 };
 use egui_dock::{DockArea, NodePath, Style, TabInteractionStyle, TabViewer};
 use plenum_widgets::{
-    controls::{Button, Row, Type, divider, focus_ring, menu, menu_item},
+    controls::{Button, Row, Type, context_popup, divider, focus_ring, menu, menu_item},
     fonts, icons,
     theme::{Palette, height, radius, size, space},
 };
@@ -244,7 +244,7 @@ impl TabViewer for Viewer<'_> {
         if (offered && Button::icon_only(icons::X, &name).side(CLOSE_SIDE).clicked(ui)) || response.middle_clicked() {
             self.shared.later(move |studio, ctx| studio.close_tab(ctx, tab));
         }
-        self.menu_ui(Popup::context_menu(response), tab);
+        self.menu_ui(context_popup(response), tab);
     }
 
     fn ui(&mut self, ui: &mut Ui, tab: &mut Tab) {

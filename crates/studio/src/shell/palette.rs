@@ -164,7 +164,7 @@ impl Palette {
     /// Returns the entry that was clicked.
     fn list_ui(&self, ui: &mut Ui, studio: &mut Studio, reveal: bool) -> Option<usize> {
         if self.entries.is_empty() {
-            line(&mut sides(ui, height::ROW, |_| {}), Type::Faint, t!("nothing-matches"));
+            Row::new(&t!("nothing-matches")).enabled(false).show(ui);
             return None;
         }
         let room = (ui.ctx().content_rect().height() - 208.0).clamp(height::ROW, MAX_VISIBLE_ROWS * height::ROW);
@@ -235,6 +235,11 @@ type Matches = Vec<(u32, Entry)>;
 
 fn rank(query: &str, entries: impl Iterator<Item = Entry>) -> Matches {
     let mut matches = best_matches(query, entries, |entry| &entry.label);
+    // A whole name comes before the longer ones that begin with it.
+    let query = query.to_lowercase();
+    for (score, entry, _) in &mut matches {
+        *score += u32::from(entry.enabled && entry.label.trim_end_matches('…').to_lowercase() == query);
+    }
     // Of equal matches, those that can be run come first.
     matches.sort_by_key(|(score, entry, _)| std::cmp::Reverse((*score, entry.enabled)));
     matches.into_iter().map(|(score, entry, matched)| (score, Entry { matched, ..entry })).collect()
@@ -309,7 +314,10 @@ fn agent_entries(studio: &Studio, query: &str) -> Matches {
     let listed = listed.chain(mirror.assistants().iter().map(|assistant| entry(assistant.agent(), t!("assistant"))));
     let councils = mirror.councils.iter().map(|council| entry(council.agent(), t!("council")));
     let workflows = mirror.workflow_agents().map(|agent| entry(agent, t!("flow-as-agent")));
-    let mut matches = rank(query, listed.chain(councils).chain(workflows));
+    // Only when searched for. The conversation then offers the download.
+    let missing = crate::downloads::on_offer(&studio.shared).filter(|_| !query.is_empty());
+    let missing = missing.map(|agent| entry(agent, t!("model-not-downloaded")));
+    let mut matches = rank(query, listed.chain(councils).chain(workflows).chain(missing));
     // A model that its server does not list may still be named.
     let typed = AgentName::from(query);
     let is_listed = matches.iter().any(|(_, entry)| entry.label == query);

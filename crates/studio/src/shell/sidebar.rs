@@ -123,6 +123,8 @@ impl Sidebar {
         let panel = Panel::left(panel_id()).frame(frame).show_separator_line(false).resizable(true);
         let shown = panel.default_size(self.width).size_range(180.0..=420.0).show(ui, |ui| {
             ui.spacing_mut().item_spacing.y = space::XS;
+            // A scroll bar gets a strip of its own, so that it touches no row.
+            ui.spacing_mut().scroll.floating_allocated_width = space::S;
             if current == Some(Tab::Mesh) && !self.is_history_wanted() {
                 title_ui(ui, shared, Action::GoToMesh.label(), connect_ui);
                 return panels.mesh.list_ui(ui, shared);

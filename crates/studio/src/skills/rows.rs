@@ -4,7 +4,8 @@ use egui::{Align, Color32, Id, Layout, Popup, Rect, Sense, Ui, WidgetInfo, Widge
 use plenum_protocol::{SkillCommand, SkillShelf, SkillSummary};
 use plenum_widgets::{
     controls::{
-        Button, Mark, Row, Type, colored, divider, focus_ring, line, mark, menu, menu_item, region, sides, text,
+        Button, Mark, Row, Type, colored, context_popup, divider, focus_ring, line, mark, menu, menu_item, region,
+        sides, text,
     },
     icons,
     theme::{Palette, height, radius, space},
@@ -95,7 +96,7 @@ pub fn skill_ui(ui: &mut Ui, shared: &mut Shared, skill: &SkillSummary, selected
         let key = skill.key.clone();
         shared.later(move |studio, _| studio.enter_skill(&key));
     }
-    menu(Popup::context_menu(&response), |ui| {
+    menu(context_popup(&response), |ui| {
         for &action in Action::ON_SKILL {
             if action == Action::RemoveSkill {
                 divider(ui);

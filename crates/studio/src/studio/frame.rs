@@ -67,6 +67,7 @@ impl Studio {
         remote::trouble_ui(ui, &mut self.shared);
         let status_rect = bare(Panel::bottom("status")).exact_size(height::ROW).show(ui, |ui| ui.max_rect()).inner;
         bare(Panel::left("rail")).exact_size(rail::WIDTH).show(ui, |ui| rail::show(ui, self));
+        self.switch_area(ctx);
         self.sidebar.show(ui, &mut self.shared, &mut self.panels, self.dock.current());
         let margin = Margin { left: 0, right: space::S as i8, top: space::S as i8, bottom: 0 };
         CentralPanel::no_frame().frame(Frame::NONE.inner_margin(margin)).show(ui, |ui| {
@@ -78,6 +79,7 @@ impl Studio {
 
         self.take_dropped_files(ctx);
         let had_modal = self.has_modal();
+        self.opener.follow(ctx, had_modal, self.dock.current());
         if !self.ask_about_quitting(ctx) {
             if let Some(mut palette) = self.palette.take() {
                 self.palette = (palette.show(ctx, self) == Flow::Stay).then_some(palette);
@@ -131,13 +133,29 @@ impl Studio {
         }
     }
 
+    /// Takes the keyboard to the sidebar's first control, or from there to the panel's, also out of a terminal.
+    /// Call it just before the sidebar is shown.
+    fn switch_area(&mut self, ctx: &Context) {
+        if !self.wants_other_area || ctx.memory(|memory| memory.top_modal_layer().is_some()) {
+            return;
+        }
+        self.wants_other_area = false;
+        let focused = ctx.memory(|memory| memory.focused()).and_then(|id| ctx.read_response(id));
+        let is_in_sidebar = focused.is_some_and(|control| control.rect.center().x < rail::WIDTH + self.sidebar.width);
+        ctx.memory_mut(|memory| memory.stop_text_input());
+        self.dock.is_entered = is_in_sidebar || !self.sidebar.is_shown();
+        if !self.dock.is_entered {
+            ctx.memory_mut(|memory| memory.move_focus(egui::FocusDirection::Next));
+        }
+    }
+
     fn has_modal(&self) -> bool {
         self.palette.is_some() || self.dialog.is_some() || self.panels.terminals.quitting.is_asking()
     }
 
     /// What is typed after a dialog or the palette has closed goes to the question, and is not lost.
     pub(crate) fn return_focus(&mut self, ctx: &Context) {
-        if let Some(tab) = self.dock.current().filter(|_| !self.sidebar.wants_search_focus) {
+        if let Some(tab) = self.dock.current().filter(|_| !self.sidebar.wants_search_focus && !self.wants_other_area) {
             self.open(tab);
         }
         self.type_ahead.wait();

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use egui::{Align, CursorIcon, Id, Layout, Popup, ScrollArea, Ui, vec2};
+use egui::{Align, CursorIcon, Id, Layout, ScrollArea, Ui, vec2};
 use plenum_protocol::{AgentName, Health, ProjectId, TaskColumn, TaskId};
 use plenum_widgets::{
-    controls::{Button, Field, Mark, Row, Type, card, line, menu, region, sides, text},
+    controls::{Button, Field, Mark, Row, Type, card, context_popup, line, menu, region, sides, text},
     icons,
     theme::{Palette, height, space},
 };
@@ -155,7 +155,7 @@ fn scope_ui(ui: &mut Ui, shared: &mut Shared, scope: Scope, count: usize, select
         shared.later(move |studio, _| studio.open_scope(scope));
     }
     if let Some(id) = scope.project() {
-        menu(Popup::context_menu(&response), |ui| super::project::menu_ui(ui, shared, id));
+        menu(context_popup(&response), |ui| super::project::menu_ui(ui, shared, id));
     }
 }
 

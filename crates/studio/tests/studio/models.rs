@@ -71,6 +71,14 @@ fn opening_a_comparison_downloads_first_and_a_failure_keeps_the_prompt() {
 }
 
 #[test]
+fn a_model_that_is_not_downloaded_can_be_picked_and_its_chat_offers_the_download() {
+    let mut window = World::connected().open(Opening::AsLeft);
+    window.shortcut(Key::T).shortcut(Key::L).write("smollm2-135m").key(Key::Enter);
+    window.sees("not downloaded yet").click("Download").begin_pull("local/smollm2-135m");
+    window.sees("50 MB of 200 MB");
+}
+
+#[test]
 fn settings_add_a_model_by_path_and_have_an_ollama_pull() {
     let world = World::new();
     let (name, url) = ("box".into(), world.models.url());

@@ -1,4 +1,5 @@
 use egui::{Event, Key, Modifiers};
+use egui_kittest::kittest::Queryable;
 use plenum_studio::Opening;
 
 use crate::window::{Window, World, key_event};
@@ -77,6 +78,38 @@ fn tab_starts_in_the_current_panel_and_down_enters_a_menu() {
     window.shortcut(Key::Comma).key(Key::Tab).key(Key::Tab).key(Key::Enter).sees("Add a connection");
     window.click("Appearance").click("Language").key(Key::ArrowDown).key(Key::ArrowDown).key(Key::ArrowDown);
     window.key(Key::Enter).sees("Оформление");
+}
+
+#[test]
+fn a_menu_keeps_the_arrows_and_tab_and_gives_the_keyboard_back() {
+    let mut window = Window::fresh();
+    // It opens upward, with the rail beside it.
+    window.click("Engine: Local engine").key(Key::ArrowUp).has_keyboard("Engine");
+    window.key(Key::ArrowDown).has_keyboard("Local engine").key(Key::ArrowRight).has_keyboard("Local engine");
+    window.key(Key::Tab).key(Key::Tab).has_keyboard("Local engine").key(Key::Escape);
+
+    window.control("Main menu").focus();
+    window.input(Vec::new()).key(Key::Enter).key(Key::ArrowDown).has_keyboard("Go to");
+    window.key(Key::ArrowRight).has_keyboard("Compare").key(Key::ArrowDown).has_keyboard("Chat");
+    window.key(Key::ArrowLeft).has_keyboard("Go to").key(Key::Escape).has_keyboard("Main menu").assert_idle();
+}
+
+#[test]
+fn a_row_opens_its_menu_by_keys_and_has_the_keyboard_again_after_a_dialog() {
+    let mut window = World::connected().open(Opening::AsLeft);
+    window.shortcut(Key::Comma).control("fake").focus();
+    window.input(Vec::new()).press(Modifiers::SHIFT, Key::F10).key(Key::ArrowUp).key(Key::Enter).sees("Cancel");
+    window.key(Key::Escape).has_keyboard("fake");
+}
+
+#[test]
+fn a_key_goes_between_the_sidebar_and_the_panel_and_page_keys_scroll_a_page_without_controls() {
+    let mut window = Window::fresh();
+    window.command("keyboard shortcuts").key(Key::F6).key(Key::Tab).key(Key::Tab).has_keyboard("Search history");
+    window.key(Key::F6).has_keyboard("Appearance");
+    let top = |window: &Window| window.harness.get_by_label("Send the question").rect().top();
+    let before = top(&window);
+    assert!(top(window.key(Key::PageDown)) < before - 400.0);
 }
 
 #[test]

@@ -275,6 +275,12 @@ impl Window {
         self.input(Vec::new())
     }
 
+    pub fn has_keyboard(&mut self, name: &str) -> &mut Self {
+        let focused = self.nodes().find(|node| node.is_focused()).and_then(|node| node.accesskit_node().label());
+        assert_eq!(focused.as_deref(), Some(name));
+        self
+    }
+
     pub fn press(&mut self, modifiers: Modifiers, key: Key) -> &mut Self {
         self.harness.key_press_modifiers(modifiers, key);
         self.input(Vec::new())

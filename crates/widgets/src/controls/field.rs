@@ -202,8 +202,8 @@ pub(crate) fn outline(ui: &Ui, response: &Response) -> Stroke {
 
 fn finish(ui: &Ui, response: Response, name: &str, submitted: bool) -> Edit {
     ui.ctx().accesskit_node_builder(response.id, |node| node.set_label(name));
-    if response.gained_focus() {
-        response.scroll_to_me(None);
+    if response.has_focus() {
+        super::reveal(&response);
     }
     Edit { response, submitted }
 }

@@ -108,7 +108,13 @@ impl<'a> Row<'a> {
             right -= mark.width() + 6.0;
         }
         if !self.detail.is_empty() {
-            let detail = one_line(ui, self.detail, Type::Caption.font(), ((right - left) * 0.45).round());
+            let cut = |width: f32| one_line(ui, self.detail, Type::Caption.font(), width.round());
+            let mut detail = cut((right - left) * 0.45);
+            if detail.elided {
+                // It may have what the label leaves, with some slack for the bold letters of a match.
+                let label = one_line(ui, self.label, Type::Body.font(), f32::INFINITY).size().x;
+                detail = cut((right - left - label - space::L).max((right - left) * 0.45));
+            }
             right -= detail.size().x;
             paint_line(ui, pos2(right, middle), detail, palette.text_faint);
             right -= space::S;

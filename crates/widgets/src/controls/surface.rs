@@ -1,20 +1,14 @@
 use std::cell::RefCell;
 
 use egui::{
-    Align, Color32, Context, Frame, Id, Layout, Margin, Modal, Popup, PopupCloseBehavior, Rect, ScrollArea, Sense, Ui,
-    UiBuilder, WidgetInfo, WidgetType,
-    containers::menu::{MenuConfig, SubMenu},
-    vec2,
+    Align, Color32, Context, Frame, Id, Layout, Margin, Modal, Popup, Rect, ScrollArea, Sense, Ui, UiBuilder, vec2,
 };
 
-use super::{Mark, Row, Type, mark, text};
-use crate::{
-    icons,
-    theme::{Palette, height, radius, space, tint},
-};
+use super::{Mark, Type, mark, text};
+use crate::theme::{Palette, height, radius, space, tint};
 
 /// Boxed, so that what surrounds it is compiled once and not for each caller.
-type Contents<'a> = Box<dyn FnOnce(&mut Ui) + 'a>;
+pub(super) type Contents<'a> = Box<dyn FnOnce(&mut Ui) + 'a>;
 
 pub fn card(ui: &Ui) -> Frame {
     let palette = Palette::of(ui);
@@ -70,65 +64,6 @@ pub fn banner(ui: &mut Ui, icon: &'static str, color: Color32, message: impl Int
     });
 }
 
-/// Shows `popup` as a menu of [`menu_item`]s.
-pub fn menu(popup: Popup, items: impl FnOnce(&mut Ui)) {
-    show_menu(popup, Box::new(items));
-}
-
-fn show_menu(popup: Popup, items: Contents) {
-    let frame = floating(popup.ctx()).corner_radius(radius::CARD).inner_margin(space::XS);
-    // The menu itself is no stop for Tab.
-    let popup = popup.sense(Sense::CLICK).frame(frame).gap(space::XS);
-    let id = popup.get_id();
-    popup.close_behavior(PopupCloseBehavior::CloseOnClickOutside).show(|ui| {
-        enter_by_arrow(ui, id);
-        menu_body(ui, items);
-    });
-}
-
-/// Down goes to a menu's first line, from its button or after a click, which gives nothing the keyboard.
-fn enter_by_arrow(ui: &Ui, menu: Id) {
-    let focused = ui.memory(|memory| memory.focused());
-    let is_outside = focused.is_none_or(|focused| focused.with("popup") == menu);
-    if is_outside && ui.input(|input| input.key_pressed(egui::Key::ArrowDown)) {
-        ui.memory_mut(|memory| {
-            focused.into_iter().for_each(|button| memory.surrender_focus(button));
-            memory.move_focus(egui::FocusDirection::Next);
-        });
-    }
-}
-
-/// A line of a menu that opens more of them at its side.
-pub fn submenu(ui: &mut Ui, icon: &'static str, label: &str, items: impl FnOnce(&mut Ui)) {
-    show_submenu(ui, icon, label, Box::new(items));
-}
-
-fn show_submenu(ui: &mut Ui, icon: &'static str, label: &str, items: Contents) {
-    let caret = Mark::Icon(icons::CARET_RIGHT, Palette::of(ui).text_faint);
-    let row = Row::new(label).icon(ui, icon).trailing(Some(caret)).show(ui);
-    let config = MenuConfig::new().close_behavior(PopupCloseBehavior::CloseOnClickOutside);
-    if let Some(opened) = SubMenu::new().config(config).show(ui, &row, |ui| menu_body(ui, items)) {
-        // egui makes it a stop for Tab, so it needs a name.
-        opened.response.widget_info(|| WidgetInfo::labeled(WidgetType::Other, true, label));
-    }
-}
-
-fn menu_body(ui: &mut Ui, items: Contents) {
-    let max_height = ui.ctx().content_rect().height() - 2.0 * height::TAB;
-    ui.set_width(280.0);
-    ui.spacing_mut().item_spacing.y = 0.0;
-    ScrollArea::vertical().max_height(max_height).min_scrolled_height(max_height).show(ui, items);
-}
-
-/// Returns whether it was chosen, which closes its menu.
-pub fn menu_item(ui: &mut Ui, row: Row) -> bool {
-    let chosen = row.show(ui).clicked();
-    if chosen {
-        ui.close();
-    }
-    chosen
-}
-
 /// A modal whose `body` scrolls above a fixed row of `buttons`, laid out from the right.
 /// Returns whether Escape dismissed it. A click outside does not, since that would lose what was typed.
 pub fn dialog<State>(
@@ -179,7 +114,11 @@ fn show_dialog(ctx: &Context, title: &str, width: f32, body: Contents, buttons: 
         let max_height = (room.y - 180.0).max(height::ROW);
         // The scroll bar gets a strip of its own, so that it covers no field.
         ui.spacing_mut().scroll.floating_allocated_width = space::M;
-        ScrollArea::vertical().max_height(max_height).min_scrolled_height(max_height).show(ui, body);
+        let area = ScrollArea::vertical().auto_shrink([false, true]);
+        area.max_height(max_height).min_scrolled_height(max_height).show(ui, |ui| {
+            body(ui);
+            crate::list::page_with_keys(ui);
+        });
         ui.add_space(space::S);
         sides(ui, height::ROW, buttons);
     });

@@ -12,7 +12,9 @@ impl Editor {
             let (revision, selection) = (self.buffer.revision, self.buffer.selection());
             let is_taken = self.act_on(ui, options, event);
             self.sheet.follow(&mut self.buffer);
-            self.reveals_caret |= (revision, selection) != (self.buffer.revision, self.buffer.selection());
+            let has_moved = (revision, selection) != (self.buffer.revision, self.buffer.selection());
+            self.reveals_caret |= has_moved;
+            self.lets_tab_out &= !has_moved;
             !is_taken
         });
         ui.input_mut(|input| input.events = events);
@@ -36,7 +38,7 @@ impl Editor {
             Event::Text(text) if text != "\n" && text != "\r" => {
                 self.buffer.type_over(selected, text);
                 self.suggestions.ask(&self.buffer);
-                (self.goal_x, self.lets_tab_out) = (None, false);
+                self.goal_x = None;
             }
             Event::Ime(event) => self.compose(event),
             _ => return false,

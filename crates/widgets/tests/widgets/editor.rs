@@ -82,6 +82,18 @@ fn tab_indents_until_escape_lets_it_out() {
 }
 
 #[test]
+fn tab_passes_through_until_the_caret_moves() {
+    let mut harness = open("a", Shape::Code);
+    press(&mut harness, Modifiers::NONE, &[Key::Escape, Key::Tab]);
+    press(&mut harness, Modifiers::SHIFT, &[Key::Tab]);
+    press(&mut harness, Modifiers::NONE, &[Key::Tab]);
+    assert!(harness.get_by_label("After").is_focused());
+    press(&mut harness, Modifiers::SHIFT, &[Key::Tab]);
+    press(&mut harness, Modifiers::NONE, &[Key::End, Key::Tab]);
+    assert!(harness.state().text.starts_with("a "));
+}
+
+#[test]
 fn one_line_takes_no_line_breaks() {
     let mut harness = open("", Shape::Line);
     send(&mut harness, Event::Paste("a\r\nb\n".into()));

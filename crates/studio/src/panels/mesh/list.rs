@@ -1,9 +1,9 @@
 //! The nodes that pass the filter, by kind, for the sidebar.
 
-use egui::{Id, Popup, ScrollArea, Ui};
+use egui::{Id, ScrollArea, Ui};
 use plenum_protocol::{Kind, Node, NodeKind};
 use plenum_widgets::{
-    controls::{Mark, Row, Type, menu},
+    controls::{Mark, Row, Type, context_popup, menu},
     icons,
     theme::{Palette, height},
 };
@@ -90,6 +90,6 @@ fn node_ui(ui: &mut Ui, shared: &mut Shared, explorer: &Explorer, node: &Node) -
         .trailing(Some(Mark::Dot(words::condition(node).color(palette))))
         .selected(explorer.selected().is_some_and(|selected| selected.id == node.id))
         .show(ui);
-    menu(Popup::context_menu(&response), |ui| offers::menu_ui(ui, shared, &explorer.mesh, node, None));
+    menu(context_popup(&response), |ui| offers::menu_ui(ui, shared, &explorer.mesh, node, None));
     response.clicked()
 }

@@ -62,9 +62,12 @@ impl WelcomePanel {
         let mut connect = false;
         let (kind, address) = (format::kind(server.kind), format::address(&server.url));
         // A server that gives no name of its own is named after its kind.
-        let place = if kind == server.name { address.to_owned() } else { format!("{kind} · {address}") };
+        let (title, place) = match server.name.ends_with("-compatible") || server.name == kind {
+            true => (&kind, address.to_owned()),
+            false => (&server.name, format!("{kind} · {address}")),
+        };
         let icon = if server.kind.is_agent() { icons::ROBOT } else { icons::HARD_DRIVES };
-        let second_line = &mut row_ui(ui, icon, &server.name, &place, |ui| {
+        let second_line = &mut row_ui(ui, icon, title, &place, |ui| {
             connect = connect_ui(ui, &server.name, connected, attempt.connecting);
             if needs_key {
                 let (name, hint) = (t!("key-for", name = &server.name), t!("paste-the-key"));

@@ -90,13 +90,7 @@ impl Form<'_> {
         let document = self.document;
         self.pick(ui, Picker { mark, ..picker }, |shared| {
             // A run downloads them first.
-            let missing = shared
-                .mirror
-                .downloads
-                .models
-                .iter()
-                .filter(|model| !model.ready && model.offer.is_some() && model.chats());
-            let agents = shared.mirror.agents().chain(missing.map(|model| model.agent()));
+            let agents = shared.mirror.agents().chain(crate::downloads::on_offer(shared));
             agents.map(|agent| agent.to_string()).filter(|agent| *agent != document.summary.name).collect()
         })
     }
