@@ -7,7 +7,7 @@ use std::{
     time::SystemTime,
 };
 
-use rusqlite::{Connection as Database, OpenFlags};
+use rusqlite::{Connection as Database, OpenFlags, config::DbConfig};
 
 use crate::{Outcome, open::BUSY_LIMIT};
 
@@ -73,10 +73,12 @@ fn connect(path: &Path, way: &str) -> rusqlite::Result<Database> {
     let database = Database::open_with_flags(format!("file:{escaped}?{way}"), flags)?;
     database.busy_timeout(BUSY_LIMIT)?;
     if way == UNLOCKED {
+        // Taking itself to be alone, it would try to clear the log away.
+        database.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
         database.execute_batch("PRAGMA locking_mode = EXCLUSIVE")?;
     }
     // SQLite opens the log only for the first read.
-    database.execute_batch("PRAGMA user_version")?;
+    database.execute_batch("PRAGMA temp_store = MEMORY; PRAGMA user_version")?;
     Ok(database)
 }
 
