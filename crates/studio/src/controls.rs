@@ -14,7 +14,7 @@ use plenum_widgets::{
 pub use self::{
     cursor::{Cursor, List, keyboard_stop, presses, presses_with, scrolling_page},
     find::find_bar,
-    lists::{cell, list_card, number_cell},
+    lists::{cell, list_card, long_list_item, number_cell, visible_rows},
     picker::{pick_agent, pick_among, pick_text},
 };
 

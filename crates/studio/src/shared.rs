@@ -28,6 +28,7 @@ pub struct Shared {
     pub stored: Stored,
     pub appearance: Appearance,
     pub hues: Hues,
+    has_new_hues: bool,
     pub toasts: Toasts,
     pub desktop: crate::desktop::Desktop,
     pub thumbnails: crate::panels::talk::files::Thumbnails,
@@ -43,6 +44,7 @@ impl Shared {
             stored: Stored::default(),
             appearance: Appearance::default(),
             hues: Hues::new(),
+            has_new_hues: false,
             toasts: Toasts::default(),
             desktop: Default::default(),
             thumbnails: Default::default(),
@@ -81,12 +83,19 @@ impl Shared {
             // In turn and not by hash, so that agents which are shown together rarely share one.
             let hue = self.hues.len() % HUES;
             self.hues.insert(agent.clone(), hue);
-            self.stored.put(&mut self.link, preferences::HUES, &self.hues);
+            self.has_new_hues = true;
             hue
         });
         let name = format::agent_title(agent).rsplit('/').next().unwrap_or_default();
         let initial = name.chars().filter(|character| character.is_alphanumeric()).flat_map(char::to_uppercase).next();
         Avatar { initial: initial.unwrap_or('?'), hue }
+    }
+
+    /// Once a frame, since one frame may show a thousand agents for the first time.
+    pub fn keep_hues(&mut self) {
+        if std::mem::take(&mut self.has_new_hues) {
+            self.stored.put(&mut self.link, preferences::HUES, &self.hues);
+        }
     }
 
     /// Says that a connection was saved, and where its secrets went if that is not the keyring.

@@ -14,7 +14,7 @@ mod sidebar;
 pub mod words;
 mod worktrees;
 
-use std::collections::BTreeMap;
+use std::{cell::Cell, collections::BTreeMap};
 
 use plenum_protocol::{
     AgentName, Page, Problem, ProjectId, TaskBoard, TaskCard, TaskCommand, TaskEvent, TaskId, TaskProject,
@@ -30,6 +30,8 @@ pub struct Tasks {
     pub cards: BTreeMap<TaskId, TaskCard>,
     /// Moves with every change, so that what is derived can be kept.
     pub revision: u64,
+    /// How many work and how many wait, which the status bar shows in every frame, and as of which revision.
+    counted: Cell<(u64, [usize; 2])>,
     pub loading: Loading,
     /// It was asked for before the projects were known.
     put_off: Option<Action>,
@@ -91,7 +93,10 @@ impl Tasks {
     /// For the status bar: its words, and whether any task is at work. `None` while none works or waits.
     pub fn status(&self) -> Option<(String, bool)> {
         let count = |scope: filter::Scope| self.cards.values().filter(|card| scope.holds(card)).count();
-        Some(match (count(filter::Scope::Running), count(filter::Scope::Waiting)) {
+        if self.counted.get().0 != self.revision {
+            self.counted.set((self.revision, [filter::Scope::Running, filter::Scope::Waiting].map(count)));
+        }
+        Some(match self.counted.get().1.into() {
             (0, 0) => return None,
             (0, count) => (t!("board-status-waiting", count = count), false),
             (count, 0) => (t!("board-status-running", count = count), true),

@@ -38,6 +38,7 @@ fn frame(ctx: &Context, graph: &mut Graph) -> Duration {
 }
 
 fn main() {
+    plenum_platform::graphics::keep_frame_memory();
     let nodes = scaled(1000);
     let (ctx, mut graph) = (Context::default(), Graph::default());
     theme::install(&ctx);

@@ -3,8 +3,10 @@
 use egui::{Align, Layout, Ui, vec2};
 use plenum_widgets::{
     controls::{Type, card, divider, line, region},
-    theme::space,
+    theme::{height, space},
 };
+
+const ITEMS_ALWAYS_LAID_OUT: usize = 50;
 
 /// A card whose rows are parted by dividers.
 pub fn list_card<T>(ui: &mut Ui, items: impl IntoIterator<Item = T>, mut row: impl FnMut(&mut Ui, T)) {
@@ -14,9 +16,37 @@ pub fn list_card<T>(ui: &mut Ui, items: impl IntoIterator<Item = T>, mut row: im
             if index > 0 {
                 divider(ui);
             }
-            row(ui, item);
+            long_list_item(ui, index, Box::new(|ui| row(ui, item)));
         }
     });
+}
+
+/// A late item of a list only takes its room while it is far from view. Near ones are laid out, so that Tab finds them.
+pub fn long_list_item(ui: &mut Ui, index: usize, contents: Box<dyn FnOnce(&mut Ui) + '_>) {
+    if index < ITEMS_ALWAYS_LAID_OUT {
+        return contents(ui);
+    }
+    let (id, width) = (ui.next_auto_id(), ui.available_width());
+    let is_far = |height: &f32| {
+        let rect = egui::Rect::from_min_size(ui.cursor().min, vec2(width, *height));
+        !ui.is_rect_visible(rect.expand(ui.clip_rect().height()))
+    };
+    if let Some(height) = ui.data(|data| data.get_temp(id)).filter(is_far) {
+        ui.allocate_space(vec2(width, height));
+    } else {
+        let height = ui.scope(contents).response.rect.height();
+        ui.data_mut(|data| data.insert_temp(id, height));
+    }
+}
+
+/// Lays out the visible ones of `count` even rows.
+pub fn visible_rows(ui: &mut Ui, count: usize, mut row: impl FnMut(&mut Ui, usize)) {
+    for index in 0..count {
+        let (_, rect) = ui.allocate_space(vec2(ui.available_width(), height::TAB));
+        if ui.is_rect_visible(rect) {
+            row(&mut region(ui, rect, Layout::top_down(Align::Min)), index);
+        }
+    }
 }
 
 /// A column of a row that is laid out from the right.

@@ -163,16 +163,6 @@ fn section<State>(
     });
 }
 
-/// Lays out the visible ones of `count` even rows.
-fn visible_rows(ui: &mut Ui, count: usize, mut row: impl FnMut(&mut Ui, usize)) {
-    for index in 0..count {
-        let (_, rect) = ui.allocate_space(vec2(ui.available_width(), height::TAB));
-        if ui.is_rect_visible(rect) {
-            row(&mut region(ui, rect, Layout::top_down(Align::Min)), index);
-        }
-    }
-}
-
 fn percent(share: f64) -> String {
     t!("percent", value = format::decimal(100.0 * share, 0))
 }

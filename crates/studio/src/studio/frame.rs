@@ -98,6 +98,7 @@ impl Studio {
         self.panels.terminals.keep_up(ctx, &mut self.shared, &self.dock);
         self.panels.skills.keep_up(ctx, &mut self.shared, &self.dock);
         self.keep_layout(ctx);
+        self.shared.keep_hues();
     }
 
     /// They go to the current tab, since a drop comes with no reliable position.

@@ -201,9 +201,10 @@ impl Lanes {
                 let card = shared.mirror.tasks.cards.get(&self.lanes[number].cards[index]).cloned();
                 let Some(card) = card.filter(|_| top < viewport.bottom()) else { break };
                 let face = Face::new(ui, &card, view.width());
-                if self.title_rows.insert(card.id, face.title_rows()).unwrap_or(GUESSED_TITLE_ROWS) != face.title_rows()
-                {
-                    self.has_stale_tops = true;
+                let rows_before = self.title_rows.insert(card.id, face.title_rows()).unwrap_or(GUESSED_TITLE_ROWS);
+                if rows_before != face.title_rows() {
+                    let growth = Face::height(&card, face.title_rows()) - Face::height(&card, rows_before);
+                    self.lanes[number].tops[index + 1..].iter_mut().for_each(|top| *top += growth);
                     ui.request_repaint();
                 }
                 let rect = face.rect(origin + vec2(0.0, top));

@@ -14,7 +14,7 @@ use plenum_widgets::{
 
 use super::words;
 use crate::{
-    controls::{number_cell, scrolling_page},
+    controls::{number_cell, scrolling_page, visible_rows},
     format, i18n,
     link::Pending,
     panels::notice_page,
@@ -187,7 +187,8 @@ fn totals_ui(ui: &mut Ui, shared: &mut Shared, totals: &[(AgentName, Tally)]) {
         ];
         line(&mut row_ui(ui, Type::Section, headings), Type::Section, t!("agents"));
         divider(ui);
-        for (agent, tally) in totals {
+        visible_rows(ui, totals.len(), |ui, index| {
+            let (agent, tally) = &totals[index];
             let seconds = |mean_ms: Option<u64>| mean_ms.map_or("–".to_owned(), format::seconds);
             let numbers = [
                 words::cost(tally),
@@ -199,6 +200,6 @@ fn totals_ui(ui: &mut Ui, shared: &mut Shared, totals: &[(AgentName, Tally)]) {
             ];
             let rest = &mut row_ui(ui, Type::Muted, numbers);
             icon_text(rest, Mark::Avatar(shared.avatar(agent)), Type::Body, Palette::of(rest).text, agent.as_str());
-        }
+        });
     });
 }

@@ -7,8 +7,11 @@ use plenum_widgets::{
     theme::{Palette, height},
 };
 
-use super::{percent, section, visible_rows};
-use crate::{controls::number_cell, shared::Shared};
+use super::{percent, section};
+use crate::{
+    controls::{number_cell, visible_rows},
+    shared::Shared,
+};
 
 /// From the right.
 const WIDTHS: [f32; 3] = [136.0, 84.0, 64.0];

@@ -8,9 +8,9 @@ use plenum_widgets::{
     theme::{Palette, height, space},
 };
 
-use super::{ROOMY_WIDTH, explain, percent, section, visible_rows};
+use super::{ROOMY_WIDTH, explain, percent, section};
 use crate::{
-    controls::{cell, number_cell},
+    controls::{cell, number_cell, visible_rows},
     format,
     shared::Shared,
 };

@@ -8,6 +8,7 @@ use plenum_widgets::{
 
 use crate::{
     action::Action,
+    controls::long_list_item,
     dialogs::{self, ConnectionForm, error_ui},
     format,
     shared::{Shared, health_dot, health_words},
@@ -38,10 +39,13 @@ impl Connections {
         ui.add_space(space::XS);
         // Lent out, so that a card can send commands while it reads its connection.
         let connections = std::mem::take(&mut shared.mirror.connections);
-        for connection in connections.iter().filter(|connection| connection.kind != Kind::Local) {
-            ui.push_id(connection.id, |ui| {
-                card(ui).inner_margin(space::L).show(ui, |ui| self.card_ui(ui, shared, connection))
-            });
+        for (index, connection) in connections.iter().filter(|connection| connection.kind != Kind::Local).enumerate() {
+            let contents = |ui: &mut Ui| {
+                ui.push_id(connection.id, |ui| {
+                    card(ui).inner_margin(space::L).show(ui, |ui| self.card_ui(ui, shared, connection))
+                });
+            };
+            long_list_item(ui, index, Box::new(contents));
         }
         shared.mirror.connections = connections;
     }

@@ -35,7 +35,10 @@ impl<Source: PartialEq + Send + 'static, T: Send + 'static> Derived<Source, T> {
         Work: FnOnce() -> T + Send + 'static,
     {
         if let Some(made) = self.making.as_mut().and_then(Background::take) {
-            (self.made, self.making) = (Some(made), None);
+            self.making = None;
+            // Freeing a long comparison takes milliseconds.
+            let outdated = self.made.replace(made);
+            std::thread::spawn(move || drop(outdated));
         }
         let is_current = self.made.as_ref().is_some_and(|(made_from, _)| *made_from == source);
         if !is_current && self.making.is_none() {
