@@ -70,7 +70,7 @@ fn a_question_stands_in_the_column_that_asks_it() {
 
 #[test]
 fn a_commands_bounds_count_what_was_granted_before() {
-    let mut window = World::connected().open(Opening::Inbox);
+    let mut window = World::connected().open(Opening::Tab(Tab::Inbox));
     let mut store = Store::open(window.world.home()).unwrap();
     let unconfined = Need::Unconfined { command: "make".into() };
     for (granted, reach, scope) in [
