@@ -233,7 +233,7 @@ fn its_scan_finds_another_gateway_but_not_itself() {
     // On a loaded machine a probe may run out of time.
     crate::harness::eventually(|| {
         let scan: plenum_protocol::Scan = gateway.command(plenum_protocol::ScanCommand::Start { ports: ports.clone() });
-        assert!(scan.servers.iter().all(|server| server.url != gateway.server.url()), "{scan:?}");
-        scan.servers.into_iter().find(|server| server.url == other.server.url())
+        assert!(scan.servers.iter().all(|server| server.url != gateway.url("/v1")), "{scan:?}");
+        scan.servers.into_iter().find(|server| server.url == other.url("/v1"))
     });
 }
