@@ -49,7 +49,7 @@ enum Action {
     Cleanup { at: String },
     /// Close Plenum's circuit to a connection, or with PEER that agent's circuit to its peer
     Reset { connection: String, peer: Option<String> },
-    /// Keep other agents and the router away from a connection
+    /// Refuse every call to a connection. Councils, pools and the router go on without it
     Pause { connection: String },
     /// End a connection's pause
     Resume { connection: String },

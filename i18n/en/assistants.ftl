@@ -163,5 +163,5 @@ need-reaches = Reaches
 need-reaches-none = No network
 need-reaches-all = Any address, local ones too
 need-changes = Changes
-need-changes-project = At most the project and its tools’ caches
+need-changes-project = At most the project and caches
 need-changes-all = Anything that you can

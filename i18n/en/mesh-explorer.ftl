@@ -81,4 +81,4 @@ explorer-open-assistant = Open the assistant
 agent-in-mesh = Show in the mesh
 explorer-circuit-paused = Paused
 explorer-note-paused = paused
-explorer-paused-detail = Other agents and the router keep away from it. What you ask it yourself still goes through.
+explorer-paused-detail = It is asked nothing while it is paused. Councils, pools and the router go on without it.

@@ -79,5 +79,5 @@ mesh-nobody-fitted = Nobody fitted
 mesh-forget-routes = Forget these routes
 mesh-ask = Ask
 mesh-ask-agent = Ask { $name }
-cause-connection-paused = “{ $name }” is paused, so other agents may not call it. Resume it in the mesh.
+cause-connection-paused = “{ $name }” is paused. Resume it in the mesh.
 cause-route-paused = Skipped: paused

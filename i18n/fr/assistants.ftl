@@ -163,5 +163,5 @@ need-reaches = Atteint
 need-reaches-none = Aucun réseau
 need-reaches-all = Toute adresse, même locale
 need-changes = Modifie
-need-changes-project = Au plus le projet et les caches de ses outils
+need-changes-project = Au plus le projet et des caches
 need-changes-all = Tout ce que vous pouvez modifier

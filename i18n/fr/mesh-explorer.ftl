@@ -81,4 +81,4 @@ explorer-open-assistant = Ouvrir l’assistant
 agent-in-mesh = Voir dans le maillage
 explorer-circuit-paused = En pause
 explorer-note-paused = en pause
-explorer-paused-detail = Les autres agents et le routeur l’évitent. Ce que vous lui demandez vous-même passe toujours.
+explorer-paused-detail = Rien ne lui est demandé pendant la pause. Les conseils, les pools et le routeur s’en passent.

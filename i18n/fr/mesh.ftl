@@ -79,5 +79,5 @@ mesh-nobody-fitted = Personne ne convenait
 mesh-forget-routes = Oublier ces routages
 mesh-ask = Demander
 mesh-ask-agent = Demander à { $name }
-cause-connection-paused = « { $name } » est en pause : les autres agents ne peuvent pas l’appeler. Levez la pause dans le maillage.
+cause-connection-paused = « { $name } » est en pause. Levez la pause dans le maillage.
 cause-route-paused = Ignoré : en pause

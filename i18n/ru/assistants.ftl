@@ -163,5 +163,5 @@ need-reaches = Доступ
 need-reaches-none = Без сети
 need-reaches-all = Любые адреса, включая локальные
 need-changes = Изменяет
-need-changes-project = Только проект и кеши его инструментов
+need-changes-project = Только проект и кеши
 need-changes-all = Всё, что можете вы

@@ -81,4 +81,4 @@ explorer-open-assistant = Открыть ассистента
 agent-in-mesh = Показать в сети
 explorer-circuit-paused = На паузе
 explorer-note-paused = на паузе
-explorer-paused-detail = Другие агенты и маршрутизатор к нему не обращаются. Ваши собственные запросы по-прежнему проходят.
+explorer-paused-detail = Пока длится пауза, запросы к нему не идут. Советы, пулы и маршрутизатор работают без него.

@@ -79,5 +79,5 @@ mesh-nobody-fitted = Никто не подошёл
 mesh-forget-routes = Забыть эти маршруты
 mesh-ask = Спросить
 mesh-ask-agent = Спросить { $name }
-cause-connection-paused = «{ $name }» на паузе, поэтому другие агенты не могут к нему обращаться. Снимите паузу в панели «Сеть».
+cause-connection-paused = «{ $name }» на паузе. Снимите паузу в панели «Сеть».
 cause-route-paused = Пропущен: на паузе

@@ -163,5 +163,5 @@ need-reaches = 可访问
 need-reaches-none = 无网络
 need-reaches-all = 任何地址，包括本地地址
 need-changes = 可更改
-need-changes-project = 至多限于项目及其工具的缓存
+need-changes-project = 至多限于项目和缓存
 need-changes-all = 你有权更改的一切

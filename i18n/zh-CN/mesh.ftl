@@ -79,5 +79,5 @@ mesh-nobody-fitted = 没有合适的候选
 mesh-forget-routes = 清除这些路由
 mesh-ask = 提问
 mesh-ask-agent = 向 { $name } 提问
-cause-connection-paused = “{ $name }”已暂停，其他智能体无法调用它。请在“网络”面板中恢复。
+cause-connection-paused = “{ $name }”已暂停。请在“网络”面板中恢复。
 cause-route-paused = 已跳过：已暂停

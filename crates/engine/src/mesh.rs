@@ -32,7 +32,7 @@ use crate::{
     hercules::Need,
 };
 use breaker::Input;
-pub use calls::{Observer, is_paused};
+pub use calls::Observer;
 pub use checks::note_check;
 use graph::Graph;
 pub use graph::place;

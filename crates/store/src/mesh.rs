@@ -84,11 +84,19 @@ impl Store {
         self.read(|database| rows(database, "SELECT * FROM circuits", [], entry)).map(HashMap::from_iter)
     }
 
-    pub fn set_circuit(&mut self, id: ConnectionId, state: Option<&impl Serialize>) -> Result<(), Problem> {
-        self.write(|_, database| match state {
-            Some(state) => execute(database, "REPLACE INTO circuits VALUES (?, ?)", (id.0, Json(state))),
-            None => execute(database, "DELETE FROM circuits WHERE connection = ?", [id.0]),
+    /// If it `is_news`, other processes hear of it as a change to the connections.
+    pub fn set_circuit(
+        &mut self,
+        id: ConnectionId,
+        state: Option<&impl Serialize>,
+        is_news: bool,
+    ) -> Result<(), Problem> {
+        self.write(|store, database| {
+            match state {
+                Some(state) => execute(database, "REPLACE INTO circuits VALUES (?, ?)", (id.0, Json(state)))?,
+                None => execute(database, "DELETE FROM circuits WHERE connection = ?", [id.0])?,
+            };
+            if is_news { store.record(database, crate::Change::Connections) } else { Ok(()) }
         })
-        .map(drop)
     }
 }

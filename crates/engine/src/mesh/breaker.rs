@@ -49,10 +49,12 @@ impl Breaker {
         }
     }
 
+    pub fn check_unpaused(&self, name: &str) -> Result<(), MeshProblem> {
+        if self.is_paused { Err(MeshProblem::ConnectionPaused { name: name.into() }) } else { Ok(()) }
+    }
+
     pub fn admit(&self, name: &str, now: Timestamp) -> Result<(), MeshProblem> {
-        if self.is_paused {
-            return Err(MeshProblem::ConnectionPaused { name: name.into() });
-        }
+        self.check_unpaused(name)?;
         let Some(at) = self.retry_at(now) else { return Ok(()) };
         let seconds = at.duration_since(now).as_secs_f64().ceil() as u64;
         Err(MeshProblem::CircuitOpen {

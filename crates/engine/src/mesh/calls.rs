@@ -40,6 +40,9 @@ impl Observer {
         let (node, connection) = locate(core, name)?;
         let load = connection.map(|id| Arc::downgrade(core.mesh.loads.entry(id).or_default())).unwrap_or_default();
         let connection = connection.filter(|id| *id != ConnectionId::LOCAL);
+        if let Some(id) = connection {
+            breaker(core, id)?.check_unpaused(name.connection())?;
+        }
         Ok(Self {
             handle: core.handle.clone(),
             node,
@@ -147,11 +150,6 @@ pub fn breaker(core: &Core, id: ConnectionId) -> Result<Breaker, Problem> {
     Ok(core.store.circuits()?.remove(&id).unwrap_or_default())
 }
 
-pub fn is_paused(core: &Core, agent: &AgentName) -> bool {
-    let stored = core.store.connection_named(agent.connection());
-    stored.and_then(|stored| breaker(core, stored.connection.id)).is_ok_and(|breaker| breaker.is_paused)
-}
-
 /// Circuits are in the store, so that all processes share them.
 pub fn apply(core: &mut Core, id: ConnectionId, input: Input) -> Result<(), Problem> {
     let before = breaker(core, id)?;
@@ -160,7 +158,10 @@ pub fn apply(core: &mut Core, id: ConnectionId, input: Input) -> Result<(), Prob
         return Ok(());
     }
     super::outdate(core);
-    core.store.set_circuit(id, (after != Breaker::default()).then_some(&after))
+    let is_news = after.is_paused != before.is_paused;
+    core.store.set_circuit(id, (after != Breaker::default()).then_some(&after), is_news)?;
+    // A gateway, in this process or another, must let go of the agents that it has resolved.
+    if is_news { connections::announce(core) } else { Ok(()) }
 }
 
 pub fn apply_or_report(core: &mut Core, id: ConnectionId, input: Input) {

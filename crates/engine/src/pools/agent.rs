@@ -103,10 +103,6 @@ impl PoolAgent {
         let name = self.name.clone();
         let choose = move |core: &mut Core| {
             let mut members = super::named(core, &name)?.members;
-            members.retain(|member| !crate::mesh::is_paused(core, &member.agent));
-            if members.is_empty() {
-                return Err(plenum_protocol::MeshProblem::ConnectionPaused { name }.into());
-            }
             members.retain(|member| !given_up.contains(&member.agent));
             Ok(core.pools.choose(&members, Timestamp::now()))
         };

@@ -207,7 +207,7 @@ fn assistants_and_workflows_are_linked_to_whom_they_name() {
 }
 
 #[test]
-fn a_paused_connection_is_asked_only_by_a_person_until_it_is_resumed() {
+fn a_paused_connection_is_not_asked_until_it_is_resumed() {
     let (mut client, dear, cheap) = (Client::new(), server(FakeReply::text("yes")), server(FakeReply::text("yes")));
     client.add("dear", &dear);
     client.add("cheap", &cheap);
@@ -219,15 +219,16 @@ fn a_paused_connection_is_asked_only_by_a_person_until_it_is_resumed() {
     let pause = |connection: &str, on| MeshCommand::Pause { connection: connection.into(), on };
     client.run(pause("dear", true));
     let mut client = client.restart();
-    for agent in ["dear", "board", "both", "both"] {
+    for agent in ["board", "both", "both"] {
         assert_eq!(client.finish(ask(agent, "hi")).run.status, Status::Done);
     }
-    assert_eq!(dear.requests().len(), 1);
+    assert_eq!(client.finish(ask("dear", "hi")).run.status, Status::Failed);
+    assert_eq!(dear.requests().len(), 0);
     let Ranking { candidates, .. } = client.get(MeshCommand::Route { need: "chat".into(), prefer: Prefer::Speed });
     assert_eq!(candidates.last().unwrap().reasons[0], RouteReason::RoutePaused);
     client.run(pause("cheap", true));
     assert_eq!(client.finish(ask("both", "hi")).run.status, Status::Failed);
     client.run(pause("dear", false));
     assert_eq!(client.finish(ask("both", "hi")).run.status, Status::Done);
-    assert_eq!(dear.requests().len(), 2);
+    assert_eq!(dear.requests().len(), 1);
 }

@@ -55,7 +55,7 @@ pub enum MeshCommand {
     ResetCircuit {
         connection: String,
     },
-    /// Holds Plenum's own circuit to a connection open, or lets go of it.
+    /// While it is on, every call to the connection is refused.
     Pause {
         connection: String,
         on: bool,
@@ -105,7 +105,7 @@ pub enum MeshProblem {
         "the last {failures} calls to “{name}” failed, so its circuit is open. It is tried again in {seconds} s, or at once if you ping it or reset the circuit. The last failure: {detail}"
     )]
     CircuitOpen { name: String, failures: u32, seconds: u64, detail: String },
-    #[error("“{name}” is paused, so other agents may not call it. Resume it in the mesh")]
+    #[error("“{name}” is paused. Resume it in the mesh, or with `plenum mesh resume`")]
     ConnectionPaused { name: String },
     #[error("“{name}” is only reported by an agent, so Plenum does not contact it. Connect to it first")]
     PeerNotConnected { name: String },

@@ -125,6 +125,6 @@ fn a_workflows_node_leads_to_its_designer() {
 fn a_connection_is_paused_and_resumed_from_its_details() {
     let mut window = with_agents(&[]);
     window.fill("Search by name or capability", "BEE").key(Key::Enter).sees("Hosted by fake").click("Hosted by fake");
-    window.sees("Disconnect").click("Pause").sees("Other agents and the router").assert_named().click("Resume");
+    window.sees("Disconnect").click("Pause").sees("It is asked nothing").assert_named().click("Resume");
     window.sees("Closed · 0 of ");
 }

@@ -23,7 +23,9 @@ use crate::{
 };
 
 const MAX_PART_HEIGHT: f32 = 260.0;
-const FACT_NAME_WIDTH: f32 = 72.0;
+const FACT_NAME_WIDTH: f32 = 64.0;
+/// Narrower than this, a folder is shown by the end of its path.
+const ROOMY_WIDTH: f32 = 420.0;
 const MAX_LABEL_CHARACTERS: usize = 80;
 
 pub struct Card {
@@ -229,8 +231,11 @@ impl Card {
 }
 
 fn needs_ui(ui: &mut Ui, question: &Inquiry) {
+    let gap = std::mem::replace(&mut ui.spacing_mut().item_spacing.y, space::XS);
     if !question.folder.is_empty() {
-        fact_ui(ui, t!("folder"), Type::Code, false, &question.folder);
+        let is_roomy = ui.available_width() > ROOMY_WIDTH;
+        let path = if is_roomy { question.folder.clone() } else { format::end_of_path(&question.folder) };
+        fact_ui(ui, t!("folder"), false, &path).on_hover_text(&question.folder);
     }
     // What a command will do is not known, only what it can.
     let has = |fits: fn(&Need) -> bool| question.needs.iter().chain(&question.granted).any(fits);
@@ -238,23 +243,23 @@ fn needs_ui(ui: &mut Ui, question: &Inquiry) {
     if is_unconfined || has(|need| *need == Need::Shell) {
         let is_online = is_unconfined || has(|need| *need == Need::Network);
         let reach = if is_online { t!("need-reaches-all") } else { t!("need-reaches-none") };
-        fact_ui(ui, t!("need-reaches"), Type::Body, false, &reach);
+        fact_ui(ui, t!("need-reaches"), is_online, &reach);
         let scope = if is_unconfined { t!("need-changes-all") } else { t!("need-changes-project") };
-        fact_ui(ui, t!("need-changes"), Type::Body, false, &scope);
+        fact_ui(ui, t!("need-changes"), is_unconfined, &scope);
     }
     for (place, need) in question.needs.iter().enumerate() {
         let is_grave = need.weakens_sandbox() || matches!(need, Need::PrivateAddress { .. } | Need::Network);
         let name = if place == 0 { t!("need-asks-to") } else { String::new() };
-        fact_ui(ui, name, Type::Body, is_grave, &words::need(need));
+        fact_ui(ui, name, is_grave, &words::need(need));
     }
+    ui.spacing_mut().item_spacing.y = gap;
     let can_last = |choice: &Choice| matches!(choice.stance, Stance::AllowSession | Stance::AllowAlways);
     if !question.needs.is_empty() && offers(question, can_last) {
         text(ui, Type::Caption, t!("need-lasting"));
     }
 }
 
-/// Its value is wrapped, and never cut.
-fn fact_ui(ui: &mut Ui, name: String, role: Type, is_grave: bool, value: &str) {
+fn fact_ui(ui: &mut Ui, name: String, is_grave: bool, value: &str) -> egui::Response {
     let palette = Palette::of(ui);
     ui.horizontal_top(|ui| {
         ui.spacing_mut().interact_size.y = 0.0;
@@ -264,8 +269,9 @@ fn fact_ui(ui: &mut Ui, name: String, role: Type, is_grave: bool, value: &str) {
         });
         is_grave.then(|| mark(ui, Mark::Icon(icons::WARNING, palette.warning)));
         let color = if is_grave { palette.warning } else { palette.text };
-        ui.vertical(|ui| colored(ui, role, color, exact::spelled_out(value)));
-    });
+        ui.vertical(|ui| colored(ui, Type::Body, color, exact::spelled_out(value))).inner
+    })
+    .inner
 }
 
 pub fn heading_ui(ui: &mut Ui, item: &InboxItem) {

@@ -23,6 +23,8 @@ pub fn arguments(json: &str) -> String {
 pub fn command(json: &str) -> Option<(String, String)> {
     let mut arguments: Map<String, Value> = serde_json::from_str(json).ok()?;
     let command = arguments.remove("command")?;
+    // The card says this in words, by what the call needs.
+    arguments.retain(|name, value| name != "network" || !value.is_boolean());
     Some((format!("$ {}", spelled_out(command.as_str()?).replace('\n', "\n  ")), listed(&arguments)))
 }
 
@@ -44,7 +46,7 @@ mod tests {
     fn a_script_keeps_its_lines_and_hides_nothing() {
         let shown = arguments(r#"{"command": "echo \"a\"\nls\u202e", "seconds": 5}"#);
         assert_eq!(shown, "command:\n    echo \"a\"\n    ls‹U+202E›\nseconds: 5");
-        let parted = command(r#"{"command": "ls\nrm\u202e", "seconds": 5}"#);
+        let parted = command(r#"{"command": "ls\nrm\u202e", "network": true, "seconds": 5}"#);
         assert_eq!(parted, Some(("$ ls\n  rm‹U+202E›".into(), "seconds: 5".into())));
         assert_eq!(arguments("not\rJSON"), "not‹U+000D›JSON");
     }
