@@ -81,4 +81,4 @@ explorer-open-assistant = 打开助手
 agent-in-mesh = 在网络中显示
 explorer-circuit-paused = 已暂停
 explorer-note-paused = 已暂停
-explorer-paused-detail = 暂停期间不会向它发送请求。议会、模型池和路由器会跳过它。
+explorer-paused-detail = 暂停期间不会向它发送请求。议会、连接池和路由器会跳过它。

@@ -66,7 +66,9 @@ fn status_of(problem: &Problem) -> StatusCode {
         Problem::NameTaken { .. } | Problem::StillRunning => StatusCode::CONFLICT,
         Problem::TextTooLarge { .. } => StatusCode::PAYLOAD_TOO_LARGE,
         Problem::CallCycle { .. } | Problem::CallTooDeep { .. } => StatusCode::LOOP_DETECTED,
-        Problem::TooBusy { .. } | Problem::Ended => StatusCode::SERVICE_UNAVAILABLE,
+        Problem::TooBusy { .. }
+        | Problem::Ended
+        | Problem::Mesh(plenum_protocol::MeshProblem::ConnectionPaused { .. }) => StatusCode::SERVICE_UNAVAILABLE,
         Problem::Call(CallProblem::CallGoesRound { .. }) => StatusCode::LOOP_DETECTED,
         Problem::Call(CallProblem::CallOffLimits { .. } | CallProblem::CallNeedsGrant { .. }) => StatusCode::FORBIDDEN,
         Problem::Call(CallProblem::CallOverKeyLimit { .. })
