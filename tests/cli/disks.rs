@@ -166,8 +166,9 @@ fn however_little_room_a_disk_has_nothing_is_harmed_and_no_copies_pile_up() {
 #[test]
 #[ignore = "needs root"]
 fn a_disk_that_is_full_or_read_only_is_read_and_backed_up_with_its_log() {
-    let states = [None, Some(&[][..]), Some(&["plenum.db-shm"])];
-    for (is_full, lost) in states.into_iter().flat_map(|lost| [(true, lost), (false, lost)]) {
+    // On a full disk, a log that still has its index is folded into the file, which makes room.
+    let (index, nothing) = (Some(&["plenum.db-shm"][..]), Some(&[][..]));
+    for (is_full, lost) in [(true, None), (true, index), (false, None), (false, index), (false, nothing)] {
         let plenum = Plenum::new();
         let disk = Disk::mount(&plenum);
         let _server = plenum.model("a", echo);
