@@ -84,7 +84,7 @@ fn tab_starts_in_the_current_panel_and_down_enters_a_menu() {
 fn a_menu_keeps_the_arrows_and_tab_and_gives_the_keyboard_back() {
     let mut window = Window::fresh();
     // It opens upward, with the rail beside it.
-    window.click("Engine: Local engine").key(Key::ArrowUp).has_keyboard("Engine");
+    window.click("Engine: Local engine").key(Key::ArrowUp).has_keyboard("Engines and gateways");
     window.key(Key::ArrowDown).has_keyboard("Local engine").key(Key::ArrowRight).has_keyboard("Local engine");
     window.key(Key::Tab).key(Key::Tab).has_keyboard("Local engine").key(Key::Escape);
 
@@ -97,9 +97,9 @@ fn a_menu_keeps_the_arrows_and_tab_and_gives_the_keyboard_back() {
 #[test]
 fn a_row_opens_its_menu_by_keys_and_has_the_keyboard_again_after_a_dialog() {
     let mut window = World::connected().open(Opening::AsLeft);
-    window.shortcut(Key::Comma).control("fake").focus();
+    window.shortcut(Key::Comma).control("ant").focus();
     window.input(Vec::new()).press(Modifiers::SHIFT, Key::F10).key(Key::ArrowUp).key(Key::Enter).sees("Cancel");
-    window.key(Key::Escape).has_keyboard("fake");
+    window.key(Key::Escape).has_keyboard("ant");
 }
 
 #[test]
