@@ -90,7 +90,12 @@ fn a_menu_keeps_the_arrows_and_tab_and_gives_the_keyboard_back() {
 
     window.control("Main menu").focus();
     window.input(Vec::new()).key(Key::Enter).key(Key::ArrowDown).has_keyboard("Go to");
-    window.key(Key::ArrowRight).has_keyboard("Compare").key(Key::ArrowDown).has_keyboard("Chat");
+    window
+        .key(Key::ArrowRight)
+        .has_keyboard("Search history")
+        .key(Key::ArrowDown)
+        .key(Key::ArrowDown)
+        .has_keyboard("Compare");
     window.key(Key::ArrowLeft).has_keyboard("Go to").key(Key::Escape).has_keyboard("Main menu").assert_idle();
 }
 

@@ -114,6 +114,7 @@ fn menu_body(ui: &mut Ui, items: Contents, is_entered: bool) {
     let max_height = ui.ctx().content_rect().height() - 2.0 * height::TAB;
     ui.set_width(280.0);
     ui.spacing_mut().item_spacing.y = 0.0;
+    ui.spacing_mut().scroll.floating_allocated_width = space::S;
     ScrollArea::vertical().max_height(max_height).min_scrolled_height(max_height).show(ui, |ui| {
         items(ui);
         crate::list::page_with_keys(ui);
