@@ -207,11 +207,13 @@ impl ChatPanel {
         }
         if !self.feed.is_at_end() {
             let place = Rect::from_center_size(area.center_bottom() - vec2(0.0, height::ROW), vec2(200.0, height::ROW));
-            if Button::outlined(&t!("jump-to-latest")).icon(icons::ARROW_DOWN).clicked(&mut region(
-                ui,
-                place,
-                Layout::top_down(Align::Center),
-            )) {
+            let over = &mut region(ui, place, Layout::top_down(Align::Center));
+            // It makes way for a button that Tab has scrolled under it.
+            let focused = ui.memory(|memory| memory.focused()).filter(|id| *id != over.next_auto_id());
+            let under = focused.and_then(|id| ui.ctx().read_response(id)).map(|control| control.rect);
+            if under.is_none_or(|under| under.height() > height::ROW + 1.0 || !under.intersects(place))
+                && Button::outlined(&t!("jump-to-latest")).icon(icons::ARROW_DOWN).clicked(over)
+            {
                 self.feed.scroll_to_end();
                 ui.ctx().request_repaint();
             }

@@ -139,6 +139,8 @@ impl EvaluationForm {
                 });
                 let (label, name, has_room) =
                     (t!("add-agent"), t!("evaluation-add-agent"), self.agents.len() < MAX_COLUMNS);
+                // Its id stays as agents are added, so the keyboard does not pass to a button that removes one.
+                ui.skip_ahead_auto_ids(2 * MAX_COLUMNS - all.len().min(MAX_COLUMNS));
                 let add = Button::plain(&label).named(&name).icon(icons::PLUS).enabled(has_room).show(ui);
                 let chosen = pick_agent(&add, shared, &mut self.search, &self.agents);
                 self.agents.extend(chosen);
