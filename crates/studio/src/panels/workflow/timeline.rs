@@ -10,6 +10,7 @@ use plenum_widgets::{
     controls::{Row, Type, line, region, segmented},
     theme::{Palette, height, space},
 };
+use serde_json::Value;
 
 use super::{
     WorkflowPanel,
@@ -111,7 +112,10 @@ pub(super) fn step_title(run: &WorkflowRun, step: &StepReport) -> String {
 
 /// The start of why it failed or of what it gave, on one line.
 fn outcome(step: &StepReport) -> String {
-    let whole = match (&step.problem, step.output.as_deref().filter(|output| !output.is_null())) {
+    let output = step.output.as_deref().map(|output| output.get("text").unwrap_or(output));
+    let is_something =
+        |output: &&Value| !output.is_null() && output.as_object().is_none_or(|fields| !fields.is_empty());
+    let whole = match (&step.problem, output.filter(is_something)) {
         (Some(problem), _) => i18n::cause(problem),
         (None, Some(output)) => output.as_str().map_or_else(|| output.to_string(), str::to_owned),
         (None, None) => words::state(step.state),
@@ -141,7 +145,7 @@ fn step_ui(ui: &mut Ui, run: &WorkflowRun, step: &StepReport, axis: &Axis, is_se
     if is_log {
         let ui =
             &mut region(ui, Rect::from_x_y_ranges(axis.across, rect.y_range()), Layout::left_to_right(Align::Center));
-        line(ui, Type::Faint, format::local(step.started_at).strftime("%T").to_string());
+        line(ui, Type::Code, format::local(step.started_at).strftime("%T").to_string());
         line(ui, Type::Body, outcome(step));
         return response.clicked();
     }
