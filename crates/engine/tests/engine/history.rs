@@ -153,7 +153,9 @@ fn a_long_chat_leaves_no_term_whatever_else_is_there_and_even_if_its_purge_is_cu
         }
         drop(dying);
         let mut next = Store::open(&client.home()).unwrap();
-        while next.adopt_hidden().is_ok() && !next.purge_slice().unwrap() {}
+        // The log cannot be emptied at a moment when the client's engine reads.
+        let has_log = || fs::metadata(client.home().join("plenum.db-wal")).unwrap().len() > 0;
+        while next.adopt_hidden().is_ok() && (!next.purge_slice().unwrap() || has_log()) {}
         for trace in ["ylophon", "quix", "xotic"] {
             assert_eq!(holders(&client.home(), trace), [""; 0], "{trace} beside {others}");
         }
