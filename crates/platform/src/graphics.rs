@@ -37,6 +37,7 @@ mod linux {
     use std::{ptr, sync::mpsc, thread};
 
     use x11_dl::{glx::Glx, xcursor::Xcursor, xinput2::XInput2, xlib::Xlib, xlib_xcb::Xlib_xcb};
+    use xkbcommon_dl::{x11::xkbcommon_x11_option, xkbcommon_compose_option, xkbcommon_option};
 
     use super::Preparation;
 
@@ -78,6 +79,8 @@ mod linux {
         unsafe { (xlib.XInitThreads)() };
         // The window needs these first, and would wait for the loader if the driver had it by then.
         Xcursor::open().and(Xlib_xcb::open()).and(XInput2::open()).ok()?;
+        x11rb::xcb_ffi::load_libxcb().ok()?;
+        xkbcommon_x11_option().and(xkbcommon_option()).and(xkbcommon_compose_option())?;
         let (release, released) = mpsc::sync_channel(0);
         thread::spawn(move || {
             let glx = Glx::open().ok()?;
