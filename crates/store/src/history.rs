@@ -113,7 +113,8 @@ impl Store {
         })?;
         if is_done {
             self.without_waiting(|store| {
-                let emptied = store.database.query_one("PRAGMA wal_checkpoint(TRUNCATE)", [], |_| Ok(()));
+                // Cached pages have gaps that are not blank, which would go to the log again.
+                let emptied = store.database.execute_batch("PRAGMA shrink_memory; PRAGMA wal_checkpoint(TRUNCATE)");
                 store.explain(emptied.map_err(Into::into))
             })?;
         }

@@ -11,6 +11,7 @@ mod artifacts;
 mod assistants;
 pub mod audit;
 pub mod backup;
+mod blanking;
 mod branch;
 mod changes;
 mod channels;

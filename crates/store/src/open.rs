@@ -204,6 +204,7 @@ fn mend_permissions(path: &Path) {
 
 fn open_database(path: &Path, migrations: &[&str]) -> Outcome<Database> {
     let mut database = Database::open(path)?;
+    crate::blanking::blank_gaps(&database);
     // Until the file is known to be good, not even closing may write to it.
     database.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
     database.busy_timeout(BUSY_LIMIT)?;

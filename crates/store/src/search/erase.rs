@@ -13,9 +13,8 @@ use crate::{
 /// Rewriting the index for this many texts costs about as much as overwriting one.
 const SWEPT_PER_OVERWRITTEN: i64 = 1000;
 const MIN_MARKED_TEXTS: i64 = 100;
-/// An index of no more texts is built anew in one step. Only that is sure to leave nothing: merging can leave
-/// a stray term in a page's unused bytes, or as the key of a leaf.
-const MAX_REBUILT_TEXTS: i64 = 20_000;
+/// An index of no more texts is built anew in one step.
+const MAX_REBUILT_TEXTS: i64 = 2000;
 const STEP_PAGES: i64 = 256;
 /// The marks spell out their terms, and FTS5 drops them for sure only in a merge that spans its levels.
 /// The first pass leaves one segment on a high level, so the second always does.
