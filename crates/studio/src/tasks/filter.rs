@@ -1,7 +1,5 @@
 //! Which cards a tab shows, and in what order.
 
-use std::cmp::Ordering;
-
 use plenum_protocol::{AgentName, ProjectId, TaskCard, TaskColumn, TaskId};
 use plenum_widgets::icons;
 
@@ -62,14 +60,14 @@ impl Order {
         ]
     }
 
-    fn compare(self, one: &TaskCard, other: &TaskCard) -> Ordering {
-        let latest = || other.changed_at.cmp(&one.changed_at);
+    /// The lowest comes first. It is small, so that sorting many cards does not wait for memory.
+    fn key(self, card: &TaskCard) -> (u8, f64) {
+        let age = || -card.changed_at.as_microsecond() as f64;
         match self {
-            Self::Priority if [one.column, other.column] == [TaskColumn::Done; 2] => latest(),
-            Self::Priority => one.column.cmp(&other.column).then(one.rank.total_cmp(&other.rank)),
-            Self::Newest => other.id.cmp(&one.id),
-            Self::Changed => latest(),
-            Self::Cost => other.dollars.total_cmp(&one.dollars),
+            Self::Priority => (card.column as u8, if card.column == TaskColumn::Done { age() } else { card.rank }),
+            Self::Newest => (0, -(card.id.0 as f64)),
+            Self::Changed => (0, age()),
+            Self::Cost => (0, -card.dollars),
         }
     }
 }
@@ -87,11 +85,12 @@ impl Filter {
         self.agent.is_some() || !self.search.is_empty()
     }
 
-    pub fn apply(&self, tasks: &Tasks) -> Vec<TaskId> {
+    pub fn apply<'a>(&self, tasks: &'a Tasks) -> Vec<&'a TaskCard> {
         let is_shown = |card: &&TaskCard| self.scope.holds(card) && (self.agent.is_none() || card.agent == self.agent);
-        let mut cards = Vec::from_iter(matching(tasks, &self.search).filter(is_shown));
-        cards.sort_by(|one, other| self.order.compare(one, other));
-        cards.iter().map(|card| card.id).collect()
+        let keyed = matching(tasks, &self.search).filter(is_shown).map(|card| (self.order.key(card), card));
+        let mut keyed = Vec::from_iter(keyed);
+        keyed.sort_by(|(one, _), (other, _)| one.0.cmp(&other.0).then(one.1.total_cmp(&other.1)));
+        keyed.into_iter().map(|(_, card)| card).collect()
     }
 }
 

@@ -2,7 +2,7 @@
 
 mod moves;
 
-use std::{collections::HashMap, f32::consts::FRAC_PI_2};
+use std::{collections::BTreeMap, f32::consts::FRAC_PI_2};
 
 use egui::{
     Align, Id, Layout, Popup, Rect, Response, ScrollArea, Sense, StrokeKind, Ui, Vec2, WidgetInfo, WidgetType,
@@ -17,7 +17,7 @@ use plenum_widgets::{
 use strum::VariantArray;
 
 use self::moves::Drag;
-use super::{Tasks, face::Face, words};
+use super::{face::Face, words};
 use crate::{action::Action, controls::keyboard_stop, shared::Shared};
 
 const GAP: f32 = space::S;
@@ -36,8 +36,7 @@ struct Lane {
 #[derive(Default)]
 pub struct Lanes {
     lanes: Vec<Lane>,
-    title_rows: HashMap<TaskId, usize>,
-    has_stale_tops: bool,
+    title_rows: BTreeMap<TaskId, usize>,
     /// Only the order of priority can be changed by hand.
     is_by_priority: bool,
     shows_done: bool,
@@ -54,14 +53,17 @@ pub struct Lanes {
 }
 
 impl Lanes {
-    pub fn arrange(&mut self, tasks: &Tasks, shown: &[TaskId], is_by_priority: bool) {
+    pub fn arrange(&mut self, shown: &[&TaskCard], is_by_priority: bool) {
         let before = self.cursor_place();
-        let lane = |&column| Lane { column, cards: Vec::new(), tops: Vec::new() };
+        let lane = |&column| Lane { column, cards: Vec::new(), tops: vec![0.0] };
         self.lanes = TaskColumn::VARIANTS.iter().map(lane).collect();
-        for card in shown.iter().filter_map(|id| tasks.cards.get(id)) {
-            self.lanes[card.column as usize].cards.push(card.id);
+        for card in shown {
+            let Lane { cards, tops, .. } = &mut self.lanes[card.column as usize];
+            let rows = self.title_rows.get(&card.id).copied().unwrap_or(GUESSED_TITLE_ROWS);
+            tops.push(tops[cards.len()] + Face::height(card, rows) + GAP);
+            cards.push(card.id);
         }
-        (self.is_by_priority, self.has_stale_tops) = (is_by_priority, true);
+        self.is_by_priority = is_by_priority;
         self.reveals_cursor |= self.cursor_place() != before && std::mem::take(&mut self.follows_cursor);
         if let Some((lane, index)) = before.filter(|_| self.cursor_place().is_none()) {
             self.cursor = self.lanes[lane].near(index);
@@ -79,21 +81,7 @@ impl Lanes {
         self.lanes.iter().enumerate().find_map(place)
     }
 
-    fn measure(&mut self, tasks: &Tasks) {
-        for lane in &mut self.lanes {
-            let ends = lane.cards.iter().scan(0.0, |end, id| {
-                let rows = self.title_rows.get(id).copied().unwrap_or(GUESSED_TITLE_ROWS);
-                *end += tasks.cards.get(id).map_or(0.0, |card| Face::height(card, rows) + GAP);
-                Some(*end)
-            });
-            lane.tops = std::iter::once(0.0).chain(ends).collect();
-        }
-    }
-
     pub fn show(&mut self, ui: &mut Ui, shared: &mut Shared) {
-        if std::mem::take(&mut self.has_stale_tops) {
-            self.measure(&shared.mirror.tasks);
-        }
         let whole = keyboard_stop(ui, &t!("board-cards"), true);
         ui.ctx().accesskit_node_builder(whole.id, |node| node.set_description(t!("board-keys")));
         let is_due_back = !Popup::is_any_open(ui.ctx()) && std::mem::take(&mut self.has_lent_focus);

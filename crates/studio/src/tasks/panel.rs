@@ -115,8 +115,9 @@ impl BoardPanel {
         let source = Some((tasks.revision, self.filter.clone()));
         if self.shown_from != source {
             self.lanes.rewinds |= self.shown_from.as_ref().is_some_and(|(_, before)| *before != self.filter);
-            (self.shown, self.shown_from) = (self.filter.apply(tasks), source);
-            self.lanes.arrange(tasks, &self.shown, self.filter.order == Order::Priority);
+            let cards = self.filter.apply(tasks);
+            (self.shown, self.shown_from) = (cards.iter().map(|card| card.id).collect(), source);
+            self.lanes.arrange(&cards, self.filter.order == Order::Priority);
         }
         if self.shown.is_empty() {
             return self.empty_ui(ui, shared, search);

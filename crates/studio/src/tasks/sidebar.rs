@@ -81,19 +81,23 @@ fn lines(tasks: &Tasks, project: Option<ProjectId>, search: &str) -> Vec<Line> {
         let hits = Vec::from_iter(filter::matching(tasks, search).rev().map(|card| Line::Hit(card.id)));
         return if hits.is_empty() { vec![Line::Heading(|| t!("nothing-matches"))] } else { hits };
     }
-    let open = |scope: Scope| {
-        let cards = tasks.cards.values().filter(move |card| scope.holds(card));
-        cards.filter(move |card| card.column != TaskColumn::Done || scope == Scope::Archive)
-    };
-    let counted = |scope| Line::Scope(scope, open(scope).count());
-    let mut lines = Vec::from(Scope::ACROSS_PROJECTS.map(counted));
+    let mut lines = Vec::from(Scope::ACROSS_PROJECTS.map(|scope| Line::Scope(scope, 0)));
     lines.extend([Line::Gap, Line::Heading(|| t!("board-projects"))]);
-    lines.extend(tasks.board.projects.iter().map(|project| counted(Scope::Project(project.id))));
-    lines.push(Line::AddProject);
+    lines.extend(tasks.board.projects.iter().map(|project| Line::Scope(Scope::Project(project.id), 0)));
     let mut agents = BTreeMap::new();
-    for agent in project.into_iter().flat_map(|id| open(Scope::Project(id))).filter_map(|card| card.agent.as_ref()) {
-        *agents.entry(agent).or_default() += 1;
+    for card in tasks.cards.values() {
+        let is_open_in =
+            |scope: Scope| scope.holds(card) && (card.column != TaskColumn::Done || scope == Scope::Archive);
+        for line in &mut lines {
+            if let Line::Scope(scope, count) = line {
+                *count += usize::from(is_open_in(*scope));
+            }
+        }
+        if let Some(agent) = card.agent.as_ref().filter(|_| project.map(Scope::Project).is_some_and(is_open_in)) {
+            *agents.entry(agent).or_default() += 1;
+        }
     }
+    lines.push(Line::AddProject);
     if !agents.is_empty() {
         lines.extend([Line::Gap, Line::Heading(|| t!("board-agents"))]);
         lines.extend(agents.into_iter().map(|(agent, count)| Line::Agent(agent.clone(), count)));

@@ -7,6 +7,8 @@ use super::{Edge, Line, Scene};
 use crate::theme::Palette;
 
 const MOST_DETAILED_EDGES: usize = 300;
+/// More than this in view are only a haze, so an even sample stands for them.
+const MOST_PLAIN_EDGES: usize = 4000;
 const DASH: f32 = 4.0;
 /// A longer edge has longer dashes instead of more.
 const MOST_DASHES: f32 = 32.0;
@@ -18,13 +20,17 @@ pub fn paint(painter: &Painter, palette: &Palette, scene: &Scene) {
     let is_detailed = scene.is_detailed() && in_view.len() <= MOST_DETAILED_EDGES;
     // Many lines at full strength would add up to a wall.
     let strength = if is_detailed { 0.85 } else { (MOST_DETAILED_EDGES as f32 / in_view.len() as f32).clamp(0.1, 0.5) };
-    let (mut shapes, mut on_top) = (Vec::with_capacity(in_view.len()), Vec::new());
+    let (mut shapes, mut on_top) = (Vec::with_capacity(in_view.len().min(MOST_PLAIN_EDGES)), Vec::new());
+    let share = MOST_PLAIN_EDGES as f32 / in_view.len() as f32;
     for twins in in_view.chunk_by(|a, b| (a.from, a.to) == (b.from, b.to)) {
         for (order, edge) in twins.iter().enumerate() {
             let is_lit = [scene.graph.selected, scene.hovered]
                 .into_iter()
                 .flatten()
                 .any(|node| node == edge.from || node == edge.to);
+            if !is_lit && lot(edge) > share {
+                continue;
+            }
             let opacity = scene.opacity(edge.from).min(scene.opacity(edge.to)) * strength;
             let (shapes, color) = match is_lit {
                 true => (&mut on_top, palette.accent),
@@ -39,6 +45,12 @@ pub fn paint(painter: &Painter, palette: &Palette, scene: &Scene) {
     }
     painter.extend(shapes);
     painter.extend(on_top);
+}
+
+/// From 0 to 1, and the same in every frame, so that the sample does not flicker as the view moves.
+fn lot(edge: &Edge) -> f32 {
+    // Multiples of the golden ratio spread evenly.
+    ((edge.from + 2 * edge.to) as u32).wrapping_mul(0x9E37_79B9) as f32 / u32::MAX as f32
 }
 
 fn crosses(rect: Rect, [start, end]: [Pos2; 2]) -> bool {

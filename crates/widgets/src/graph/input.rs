@@ -19,8 +19,9 @@ impl Graph {
     pub(super) fn node_at(&self, view: Rect, pointer: Pos2) -> Option<usize> {
         let camera = self.camera(view);
         let point = camera.to_screen(view).inverse() * pointer;
-        let distance = |node: &usize| self.places[*node].distance(point);
-        let is_hit = |node: &usize| distance(node) <= (self.nodes[*node].radius() + 2.0).max(LEAST_REACH / camera.zoom);
+        let distance = |node: &usize| self.places[*node].distance_sq(point);
+        let reach = |node: &usize| (self.nodes[*node].radius() + 2.0).max(LEAST_REACH / camera.zoom);
+        let is_hit = |node: &usize| distance(node) <= reach(node).powi(2);
         (0..self.nodes.len()).filter(is_hit).min_by(|a, b| distance(a).total_cmp(&distance(b)))
     }
 

@@ -11,6 +11,9 @@ use crate::{
     theme::{Palette, radius, tint},
 };
 
+/// More than this in view are too small to tell their forms apart, and a disc is the quickest to draw.
+const MOST_FORMED_NODES: usize = 2000;
+
 impl Condition {
     pub fn color(self, palette: &Palette) -> Color32 {
         match self {
@@ -23,7 +26,7 @@ impl Condition {
 }
 
 pub fn paint(painter: &Painter, palette: &Palette, scene: &Scene) {
-    let mut shapes = Vec::new();
+    let mut shapes = Vec::with_capacity(2 * scene.visible.len());
     if let Some(node) = scene.graph.selected {
         let halo =
             outline(scene.graph.nodes[node].form, scene.centers[node], scene.radius(node) + 4.0 + 5.0 * scene.zoom);
@@ -40,10 +43,11 @@ pub fn paint(painter: &Painter, palette: &Palette, scene: &Scene) {
 fn add_plain(shapes: &mut Vec<Shape>, _: &Painter, palette: &Palette, scene: &Scene, index: usize) {
     let (node, center, radius) = (&scene.graph.nodes[index], scene.centers[index], scene.radius(index));
     let color = palette.canvas.lerp_to_gamma(node.condition.color(palette), scene.opacity(index));
-    shapes.push(filled(node.form, center, radius, color));
+    let form = if scene.visible.len() > MOST_FORMED_NODES { Form::Circle } else { node.form };
+    shapes.push(filled(form, center, radius, color));
     if node.condition != Condition::Good {
         let rim = if node.condition == Condition::Poor { 0.45 * radius } else { 1.0 };
-        shapes.push(filled(node.form, center, radius - rim, palette.canvas));
+        shapes.push(filled(form, center, radius - rim, palette.canvas));
     }
     if node.condition == Condition::Down {
         let arms = [vec2(radius, radius), vec2(radius, -radius)];

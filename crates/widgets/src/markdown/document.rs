@@ -12,6 +12,8 @@ use super::parse::{self, FILLER, Found, LeafKind};
 const FIRST_WINDOW_BYTES: usize = 256;
 /// Only a paragraph or line longer than this is cut through.
 const MAX_WINDOW_BYTES: usize = 4096;
+/// A window that settled fewer is not halved, or each row of a wide table would be read at every size.
+const BLOCKS_OF_AMPLE_WINDOW: usize = 8;
 const MAX_PLAIN_BLOCK_BYTES: usize = 2048;
 const MAX_OPENING_LINE_BYTES: usize = 256;
 
@@ -139,10 +141,10 @@ impl Document {
             self.doublings += 1;
             return;
         };
+        self.doublings = self.doublings.saturating_sub((found.len() >= BLOCKS_OF_AMPLE_WINDOW).into());
         self.settled_blocks = self.store(found);
         let source_offset = self.resume.source_offset + offset - self.resume.prelude.len();
         self.resume = Resume { source_offset, ..resume };
-        self.doublings = 0;
     }
 
     /// Puts blocks after the settled ones, leaving alone those that are there already. Returns where they end.
