@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use plenum_protocol::EvaluationProblem;
+use plenum_protocol::{EvaluationProblem, JsonCount};
 use serde_json::{Deserializer, Value};
 
 use super::{MAX_COLUMNS, PROMPT, Record, Sink, line_ends, name_of, start_of, with_line_feeds};
@@ -38,25 +38,8 @@ pub fn read(text: &str, sink: Sink) -> Result<(), EvaluationProblem> {
     }
 }
 
-/// Of the array or object that `text` begins with. Parsed, tiny values would take up to a hundred times their size.
 fn has_too_many_values(text: &str) -> bool {
-    let (mut values, mut depth, mut is_in_string, mut is_escaped) = (0, 0, false, false);
-    for byte in text.bytes() {
-        match byte {
-            _ if is_escaped => is_escaped = false,
-            b'\\' => is_escaped = true,
-            b'"' => is_in_string = !is_in_string,
-            _ if is_in_string => {}
-            b'[' | b'{' => (values, depth) = (values + 1, depth + 1),
-            b']' | b'}' => depth -= 1,
-            b',' => values += 1,
-            _ => {}
-        }
-        if depth <= 0 || values > MAX_VALUES {
-            break;
-        }
-    }
-    values > MAX_VALUES
+    JsonCount::of(text.as_bytes()) > MAX_VALUES
 }
 
 fn malformed(line: usize, error: &serde_json::Error) -> EvaluationProblem {
