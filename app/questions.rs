@@ -11,13 +11,13 @@ use std::{
 use anyhow::{Result, bail};
 use plenum_protocol::{
     Answered, ConversationEvent, Entry, Event, Form, InboxCommand, InboxEvent, InboxItem, InboxProblem, InboxSource,
-    Problem, Run, RunId, Status,
+    Page, Problem, Run, RunId, Status,
 };
 use serde_json::{Map, Value};
 
 use crate::{
     client::{Client, Signal},
-    commands::inbox::{item_text, open_items},
+    commands::inbox::item_text,
     output::{aside, notice, one_line},
 };
 
@@ -29,7 +29,7 @@ pub struct WaitsForPerson(pub Vec<InboxItem>);
 
 impl WaitsForPerson {
     pub fn in_run(run: RunId, client: &mut Client) -> Result<Self> {
-        Ok(Self(open_items(client)?.into_iter().filter(|item| item.run == Some(run)).collect()))
+        Ok(Self(client.request::<Page<InboxItem>>(InboxCommand::OfRun { run })?.items))
     }
 }
 

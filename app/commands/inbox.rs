@@ -1,8 +1,8 @@
 use anyhow::{Context, Result};
 use clap::Subcommand;
 use plenum_protocol::{
-    Answered, Choice, Field, FileChange, Form, InboxCommand, InboxId, InboxItem, InboxProblem, InboxSource, RunCommand,
-    RunKind, Stance,
+    Answered, Choice, Field, FileChange, Form, InboxCommand, InboxId, InboxItem, InboxProblem, InboxSource, Page,
+    RunCommand, RunKind, Stance,
 };
 use serde_json::{Value, json};
 
@@ -47,7 +47,8 @@ pub fn perform(action: Action, client: &mut Client, output: &Output) -> Result<(
                 let start = question.text.chars().take(ROW_CHARACTERS).collect();
                 [id.to_string(), local_time(*asked_at), asker.clone(), start]
             };
-            output.list(&open_items(client)?, item_json, (["ID", "ASKED", "BY", "QUESTION"], row), "Nothing waits")
+            let items = client.list(None, |after, limit| InboxCommand::List { after, limit })?;
+            output.list(&items, item_json, (["ID", "ASKED", "BY", "QUESTION"], row), "Nothing waits")
         }
         Action::Show { id } => {
             let item = find(id, client)?;
@@ -96,13 +97,13 @@ fn confirm(item: &InboxItem, done: &str, output: &Output) -> Result<()> {
     }
 }
 
-pub fn open_items(client: &mut Client) -> Result<Vec<InboxItem>> {
-    client.list(None, |after, limit| InboxCommand::List { after, limit })
-}
-
 /// Also warns if an answer comes too late for its workflow.
 fn find(id: InboxId, client: &mut Client) -> Result<InboxItem> {
-    let item = open_items(client)?.into_iter().find(|item| item.id == id).context(InboxProblem::QuestionClosed)?;
+    let item = client
+        .request::<Page<InboxItem>>(InboxCommand::Find { id })?
+        .items
+        .pop()
+        .context(InboxProblem::QuestionClosed)?;
     if let Some(id) = item.source.answer().and(item.run)
         && client.request(RunCommand::Show { id }).is_ok_and(|detail| plenum_workflow::is_left_behind(&item, &detail))
     {

@@ -9,7 +9,7 @@ use futures::{
 };
 use jiff::Timestamp;
 use plenum_protocol::{
-    Answered, InboxCommand, InboxEvent, InboxId, InboxItem, InboxProblem, InboxSource, Inquiry, Problem, Run,
+    Answered, InboxCommand, InboxEvent, InboxId, InboxItem, InboxProblem, InboxSource, Inquiry, Page, Problem, Run,
 };
 use serde_json::Value;
 
@@ -25,7 +25,9 @@ const MAX_QUESTION_MEGABYTES: usize = 8;
 
 pub fn serve(core: &mut Core, command: InboxCommand) -> Result<Response, Problem> {
     match command {
-        InboxCommand::List { after, limit } => now(core.store.inbox(after.as_deref(), limit)?),
+        InboxCommand::List { .. } | InboxCommand::OfRun { .. } | InboxCommand::Find { .. } => {
+            now(listed(core, &command)?)
+        }
         InboxCommand::Answer { id, answer } => {
             checks::text_size(answer.to_string().len())?;
             let item = open_item(core, id)?;
@@ -41,6 +43,19 @@ pub fn serve(core: &mut Core, command: InboxCommand) -> Result<Response, Problem
             now(())
         }
     }
+}
+
+/// The open questions that `command` reads. One that reads none is not allowed.
+pub fn listed(core: &Core, command: &InboxCommand) -> Result<Page<InboxItem>, Problem> {
+    let items = match command {
+        InboxCommand::List { after, limit } => return core.store.inbox(after.as_deref(), *limit),
+        InboxCommand::OfRun { run } => core.store.inbox_of_run(*run)?,
+        InboxCommand::Find { id } => Vec::from_iter(find_open(core, *id)?),
+        InboxCommand::Answer { .. } | InboxCommand::Dismiss { .. } | InboxCommand::Leave { .. } => {
+            return Err(Problem::NotAllowed);
+        }
+    };
+    Ok(Page { items, next: None })
 }
 
 /// A question that belongs to no run.
@@ -60,9 +75,9 @@ pub fn put(core: &mut Core, item: InboxItem) -> Result<(), Problem> {
     Ok(())
 }
 
-/// Takes out the questions, open or not, of every source that `is_over` picks.
+/// Takes out the questions, open or not, of every approval and escalation that `is_over` picks.
 pub fn withdraw(core: &mut Core, is_over: impl Fn(&InboxSource) -> bool) -> Result<(), Problem> {
-    for source in core.store.inbox_sources()?.iter().filter(|source| is_over(source)) {
+    for source in core.store.inbox_request_sources()?.iter().filter(|source| is_over(source)) {
         core.store.inbox_items_from(source)?.iter().try_for_each(|item| remove(core, item.id))?;
     }
     Ok(())
@@ -122,9 +137,12 @@ fn finish(core: &mut Core, item: &InboxItem, outcome: Result<Option<Run>, Proble
     outcome.map(|run| Answered { run })
 }
 
+fn find_open(core: &Core, id: InboxId) -> Result<Option<InboxItem>, Problem> {
+    Ok(core.store.inbox_item(id)?.filter(|stored| stored.answer.is_none()).map(|stored| stored.item))
+}
+
 fn open_item(core: &Core, id: InboxId) -> Result<InboxItem, Problem> {
-    let open = core.store.inbox_item(id)?.filter(|stored| stored.answer.is_none());
-    Ok(open.ok_or(InboxProblem::QuestionClosed)?.item)
+    Ok(find_open(core, id)?.ok_or(InboxProblem::QuestionClosed)?)
 }
 
 pub fn remove(core: &mut Core, id: InboxId) -> Result<(), Problem> {

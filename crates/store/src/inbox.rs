@@ -30,6 +30,16 @@ impl Store {
         Ok(window.page(items, |item| (item.asked_at, item.id.0)))
     }
 
+    /// The open questions, newest first. It reads only those of the run's conversation.
+    pub fn inbox_of_run(&self, run: RunId) -> Result<Vec<InboxItem>, Problem> {
+        let sql = "SELECT item FROM inbox INDEXED BY inbox_by_conversation
+                   WHERE conversation = (SELECT conversation FROM runs WHERE id = ?) AND answer IS NULL
+                   ORDER BY asked_at DESC, id DESC";
+        let mut items = self.items(sql, [run.0])?;
+        items.retain(|item| item.run == Some(run));
+        Ok(items)
+    }
+
     pub fn inbox_item(&self, id: InboxId) -> Result<Option<StoredItem>, Problem> {
         self.read(|database| find(database, id))
     }
@@ -39,9 +49,11 @@ impl Store {
         self.items("SELECT item FROM inbox WHERE source = ?", [Json(source)])
     }
 
-    /// Of every question, open or not.
-    pub fn inbox_sources(&self) -> Result<Vec<InboxSource>, Problem> {
-        self.read(|database| rows(database, "SELECT DISTINCT source FROM inbox", [], |row| json(row, "source")))
+    /// Of every approval and escalation, open or not. The index finds them by how their JSON begins.
+    pub fn inbox_request_sources(&self) -> Result<Vec<InboxSource>, Problem> {
+        let sql = r#"SELECT source FROM inbox WHERE source GLOB '{"type":"approval"*'
+                     UNION SELECT source FROM inbox WHERE source GLOB '{"type":"escalation"*'"#;
+        self.read(|database| rows(database, sql, [], |row| json(row, "source")))
     }
 
     pub fn inbox_items_in(&self, conversation: ConversationId) -> Result<Vec<InboxItem>, Problem> {

@@ -9,7 +9,7 @@ use plenum_protocol::{
     Problem, Reply, Role, RunCommand,
 };
 
-use crate::{clients::Replier, core::Core, saving};
+use crate::{clients::Replier, core::Core, inbox, saving};
 
 pub struct Own {
     key: KeyId,
@@ -111,8 +111,8 @@ impl Own {
             Command::Run(RunCommand::List { after, limit }) => {
                 reply(core.store.runs_of_key(self.key, after.as_deref(), *limit)?.into())
             }
-            Command::Inbox(InboxCommand::List { after, limit }) => {
-                let mut page = core.store.inbox(after.as_deref(), *limit)?;
+            Command::Inbox(command) => {
+                let mut page = inbox::listed(core, command)?;
                 page.items.retain(|item| item.conversation.is_some_and(|id| self.check(core, id).is_ok()));
                 reply(page.into())
             }

@@ -88,7 +88,7 @@ pub(super) fn recall(core: &mut Core, name: &str) -> Result<Response, Problem> {
 }
 
 fn reopen_dismissed(core: &mut Core, connection: ConnectionId) -> Result<Affected, Problem> {
-    let (sources, mut count) = (core.store.inbox_sources()?, 0);
+    let (sources, mut count) = (core.store.inbox_request_sources()?, 0);
     for source in sources.iter().filter(|source| request_of(source).is_some_and(|(of, ..)| of == connection)) {
         for InboxItem { id, .. } in core.store.inbox_items_from(source)? {
             if core.store.inbox_item(id)?.is_some_and(|stored| stored.answer == Some(Value::Null)) {

@@ -7,7 +7,7 @@ use axum::{
     http::request::Parts,
 };
 use plenum_agents::hercules::read;
-use plenum_protocol::{Command, FromReply, InboxCommand, InboxItem, Page, Problem};
+use plenum_protocol::{Command, FromReply, Page, Problem};
 use serde_json::Value;
 
 use crate::{Caller, Gateway, Refusal};
@@ -76,9 +76,5 @@ impl Gateway {
                 return Ok(all);
             }
         }
-    }
-
-    pub(crate) async fn open_questions(&self) -> Result<Vec<InboxItem>, Problem> {
-        self.whole(|after| InboxCommand::List { after, limit: 1000 }).await
     }
 }

@@ -88,9 +88,8 @@ pub(super) async fn list(
 async fn look(gateway: &Gateway, id: &str) -> Result<(WorkflowRun, Vec<InboxItem>), Refusal> {
     // A run that is seen to wait has put its questions before.
     let run: WorkflowRun = gateway.request(WorkflowCommand::OpenRun { run: id_of(id)? }).await?;
-    let mut questions = gateway.open_questions().await?;
-    questions.retain(|item| item.run == Some(run.summary.run));
-    Ok((run, questions))
+    let questions: Page<InboxItem> = gateway.request(InboxCommand::OfRun { run: run.summary.run }).await?;
+    Ok((run, questions.items))
 }
 
 pub async fn show(State(gateway): State<Gateway>, _: Owner, Path(id): Path<String>) -> Answer {

@@ -10,6 +10,10 @@ use crate::{CallContext, ConnectionId, ConversationId, FileChange, InboxId, Mess
 pub enum InboxCommand {
     /// Replies with a page of the open [`InboxItem`]s.
     List { after: Option<String>, limit: u32 },
+    /// Replies with one page that has all of the run's open [`InboxItem`]s.
+    OfRun { run: RunId },
+    /// Replies with a page that has this [`InboxItem`], or none if it is not open.
+    Find { id: InboxId },
     /// Of all who answer or dismiss one question, one succeeds. Replies with [`Answered`].
     Answer { id: InboxId, answer: Value },
     /// Closes the question and allows nothing. Replies with [`Answered`].
