@@ -46,6 +46,7 @@ pub struct Skills {
     /// Where a new skill can go.
     folder_shelves: Vec<SkillShelf>,
     is_wanted: bool,
+    has_asked_agents: bool,
     is_loading: bool,
     is_outdated: bool,
 }
@@ -53,9 +54,16 @@ pub struct Skills {
 impl Skills {
     /// No folder is searched or watched until the library is first shown.
     pub fn want(shared: &mut Shared) {
+        Self::want_known(shared);
+        if !std::mem::replace(&mut shared.mirror.skills.has_asked_agents, true) {
+            Self::refresh(shared);
+        }
+    }
+
+    /// As [`Self::want`], but no agent is asked for its skills.
+    pub fn want_known(shared: &mut Shared) {
         if !std::mem::replace(&mut shared.mirror.skills.is_wanted, true) {
             Self::load(shared);
-            Self::refresh(shared);
         }
     }
 
@@ -137,7 +145,7 @@ pub fn on_agent_ui(ui: &mut Ui, shared: &mut Shared, id: ConnectionId) {
     Action::NewSkill.menu_item(ui, true).then(|| shared.act(Action::NewSkill));
 }
 
-fn shelf_title(shared: &Shared, shelf: &SkillShelf) -> String {
+pub fn shelf_title(shared: &Shared, shelf: &SkillShelf) -> String {
     let tail = |path: &str, parts: usize| {
         let start = Path::new(path).ancestors().nth(parts);
         start
@@ -172,7 +180,7 @@ impl Studio {
     }
 
     /// Opens the skill in place of the page to start from.
-    fn enter_skill(&mut self, key: &SkillKey) {
+    pub(crate) fn enter_skill(&mut self, key: &SkillKey) {
         self.open_skill(key);
         self.dock.close(Tab::Skills);
     }

@@ -7,6 +7,7 @@ mod marks;
 mod menu;
 mod row;
 mod surface;
+mod tab_order;
 mod text;
 
 pub use button::Button;
@@ -17,6 +18,7 @@ pub use marks::{Avatar, Mark, chip, keycap, logo, mark, tag, tinted_tag};
 pub use menu::{context_popup, menu, menu_item, submenu};
 pub use row::Row;
 pub use surface::{banner, card, dialog, divider, floating, region, sides};
+pub(crate) use tab_order::FocusGuard;
 pub(crate) use text::one_line;
 pub use text::{Type, colored, icon_text, line, text};
 
@@ -43,7 +45,7 @@ fn reveal(response: &Response) {
     }
 }
 
-/// Gives the keyboard to a widget of this frame. One that is gone does not get it, since AccessKit would panic.
+/// Gives the keyboard to a widget of this frame. One that is gone does not get it.
 pub fn give_keyboard_back(ctx: &Context, widget: Id) {
     if ctx.viewport(|viewport| viewport.this_pass.widgets.contains(widget)) {
         ctx.memory_mut(|memory| memory.request_focus(widget));

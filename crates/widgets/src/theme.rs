@@ -109,6 +109,7 @@ pub fn tint(color: Color32) -> Color32 {
 /// Sets the fonts and both themes. Takes effect from the next frame.
 pub fn install(ctx: &Context) {
     fonts::install(ctx);
+    ctx.add_plugin(crate::controls::FocusGuard);
     for theme in [Theme::Dark, Theme::Light] {
         ctx.style_mut_of(theme, |style| apply(Palette::for_theme(theme), style));
     }

@@ -60,3 +60,46 @@ pub fn cell(ui: &mut Ui, width: f32, layout: Layout, content: impl FnOnce(&mut U
 pub fn number_cell(ui: &mut Ui, width: f32, role: Type, number: String) {
     cell(ui, width, Layout::right_to_left(Align::Center), |ui| drop(line(ui, role, number)));
 }
+
+#[cfg(test)]
+mod tests {
+    use egui::{Key, ScrollArea};
+    use egui_kittest::{Harness, kittest::Queryable};
+
+    use super::*;
+
+    const COUNT: usize = 120;
+
+    /// Its state is the list's height.
+    fn list() -> Harness<'static, f32> {
+        let show = |ui: &mut Ui, height: &mut f32| {
+            let list = ScrollArea::vertical().animated(false).show(ui, |ui| {
+                for index in 0..COUNT {
+                    let item = |ui: &mut Ui| {
+                        let button = ui.button(index.to_string());
+                        plenum_widgets::controls::focus_ring(ui, &button);
+                        ui.add_space((index % 3 * 10) as f32);
+                    };
+                    long_list_item(ui, index, Box::new(item));
+                }
+            });
+            *height = list.content_size.y;
+        };
+        Harness::builder().with_size(vec2(200.0, 200.0)).build_ui_state(show, 0.0)
+    }
+
+    #[test]
+    fn far_items_only_take_their_room_and_tab_still_reaches_each() {
+        let mut harness = list();
+        harness.run();
+        let height = *harness.state();
+        assert!(harness.query_by_label("49").is_some() && harness.query_by_label("50").is_none());
+        for index in 0..COUNT {
+            harness.key_press(Key::Tab);
+            harness.run_steps(3);
+            assert!(harness.get_by_label(&index.to_string()).is_focused(), "{index}");
+            assert!((harness.state() - height).abs() < 1.0, "{index}");
+        }
+        assert!(harness.query_by_label("50").is_none());
+    }
+}

@@ -6,7 +6,7 @@ mod waiting;
 
 use egui::{Align, Id, Layout, ScrollArea, Ui, vec2};
 use jiff::Timestamp;
-use plenum_protocol::{InboxId, InboxItem, InboxSource, RunCommand, RunDetail, RunId, TaskId};
+use plenum_protocol::{InboxId, InboxItem, InboxSource, RunCommand, RunDetail, RunId, TaskCard};
 use plenum_widgets::{
     controls::{Button, Row, Type, card, line, region, sides, text},
     icons,
@@ -70,13 +70,13 @@ impl InboxPanel {
             }
         });
         let shown = cards.entry((id, true)).or_insert_with(|| Card::new(item));
-        let (task, mut opens_task) = (task_of(item, tasks), false);
+        let (task, mut opens_task) = (task_of(item, tasks).map(|card| card.id), false);
         let page = &mut region(ui, page, Layout::top_down(Align::Min));
         scrolling_page(page, &t!("inbox-page"), Id::new(id), false, |ui| {
             ui.push_id(id, |ui| {
                 card(ui)
                     .inner_margin(space::L)
-                    .show(ui, |ui| opens_task = item_ui(ui, &mut shared.link, item, task, shown))
+                    .show(ui, |ui| opens_task = item_ui(ui, &mut shared.link, item, tasks, shown))
             });
         });
         task.filter(|_| opens_task).into_iter().for_each(|task| crate::tasks::menu::open(shared, task));
@@ -84,18 +84,26 @@ impl InboxPanel {
 }
 
 /// The task that asks, or whose agent does.
-fn task_of(item: &InboxItem, tasks: &Tasks) -> Option<TaskId> {
+fn task_of<'a>(item: &InboxItem, tasks: &'a Tasks) -> Option<&'a TaskCard> {
     match item.source {
-        InboxSource::Task { task, .. } => Some(task),
-        _ => tasks.of_run(item.run?).map(|card| card.id),
+        InboxSource::Task { task, .. } => tasks.cards.get(&task),
+        _ => tasks.of_run(item.run?),
     }
+}
+
+/// A task that asks in its own name goes by its number, since a heading has no room for its title.
+fn asker(item: &InboxItem, tasks: &Tasks) -> String {
+    let is_own = matches!(item.source, InboxSource::Task { .. } | InboxSource::Workflow { .. });
+    task_of(item, tasks).filter(|_| is_own).map_or_else(|| item.asker.clone(), |card| card.id.to_string())
 }
 
 fn row_ui(ui: &mut Ui, item: &InboxItem, tasks: &Tasks, is_chosen: bool) -> bool {
     let wording = card::wording(item);
     let start = format::head(wording.trim_start(), ROW_CHARACTERS).lines().next().unwrap_or_default();
-    let task = item.run.and_then(|run| tasks.of_run(run)).map(|card| format!("{} ", card.id)).unwrap_or_default();
-    let (label, time) = (format!("{task}{} · {start}", item.asker), asked_at(item.asked_at));
+    let mut names = Vec::from_iter(task_of(item, tasks).map(|card| card.id.to_string()));
+    names.push(asker(item, tasks));
+    names.dedup();
+    let (label, time) = (format!("{} · {start}", names.join(" ")), asked_at(item.asked_at));
     let row = Row::new(&label).id(Id::new(("question", item.id))).icon(ui, kind(item).0);
     row.detail(&time).selected(is_chosen).show(ui).clicked()
 }
@@ -106,14 +114,14 @@ fn asked_at(time: Timestamp) -> String {
 }
 
 /// Returns whether its task is to be opened.
-fn item_ui(ui: &mut Ui, link: &mut EngineLink, item: &InboxItem, task: Option<TaskId>, shown: &mut Card) -> bool {
-    let mut opens_task = false;
+fn item_ui(ui: &mut Ui, link: &mut EngineLink, item: &InboxItem, tasks: &Tasks, shown: &mut Card) -> bool {
+    let (task, mut opens_task) = (task_of(item, tasks), false);
     ui.set_width(ui.available_width());
     ui.spacing_mut().item_spacing.y = space::M;
     let heading = &mut sides(ui, height::ROW, |ui| {
         let label = t!("inbox-open-conversation");
         if let Some(task) = task {
-            let label = t!("open-named", name = task.to_string());
+            let label = t!("open-named", name = task.id.to_string());
             opens_task = Button::outlined(&label).icon(icons::CHECK_SQUARE).clicked(ui);
         } else if let Some(run) = item.run.filter(|_| item.conversation.is_some())
             && Button::icon_only(icons::ARROW_SQUARE_OUT, &label).clicked(ui)
@@ -122,8 +130,11 @@ fn item_ui(ui: &mut Ui, link: &mut EngineLink, item: &InboxItem, task: Option<Ta
         }
     });
     heading_ui(heading, item);
-    line(heading, Type::Strong, &item.asker);
+    line(heading, Type::Strong, asker(item, tasks));
     line(heading, Type::Faint, asked_at(item.asked_at));
+    if let Some(task) = task {
+        text(ui, Type::Muted, &task.title);
+    }
     shown.question_ui(ui, item);
     shown.answer_ui(ui, link, item, &item.asker);
     if matches!(item.source, InboxSource::Permission { .. }) && item.question.needs.is_empty() {

@@ -5,7 +5,7 @@ use nucleo_matcher::{
     Config, Matcher, Utf32Str,
     pattern::{AtomKind, CaseMatching, Normalization, Pattern},
 };
-use plenum_protocol::{AgentName, Health};
+use plenum_protocol::{AgentName, Health, SkillSummary};
 use plenum_widgets::{
     controls::{Field, Mark, Row, Type, divider, floating, keycap, line, sides},
     icons,
@@ -17,11 +17,14 @@ use crate::{
     Studio,
     action::{Action, Group},
     dialogs::Flow,
-    panels::Tab,
+    panels::{Tab, skill::SkillTab},
+    shared::Shared,
+    skills::{Skills, shelf_title},
 };
 
 const MAX_VISIBLE_ROWS: f32 = 12.0;
 const MAX_TASKS: usize = 20;
+const MAX_SKILLS: usize = 20;
 
 #[derive(Clone)]
 enum Target {
@@ -50,8 +53,8 @@ pub struct Palette {
     /// It stays open after a pick, since a line-up needs several.
     only_agents: bool,
     entries: Vec<Entry>,
-    /// The query, the agents' revision, and whether the tasks were known, that `entries` were made from.
-    entries_from: Option<(String, u64, bool)>,
+    /// The query, the agents' revision, whether the tasks were known, and the number of skills, that `entries` were made from.
+    entries_from: Option<(String, u64, bool, usize)>,
     selected: usize,
 }
 
@@ -75,6 +78,9 @@ impl Palette {
             ui.set_width(500f32.min(ctx.content_rect().width() - space::XXL));
             ui.spacing_mut().item_spacing.y = 0.0;
             let submitted = self.query_ui(ui);
+            if !self.query.is_empty() && self.agent_query().is_none() {
+                Skills::want_known(&mut studio.shared);
+            }
             let refreshed = self.derive_entries(ctx, studio);
             self.move_selection(step);
             divider(ui);
@@ -90,6 +96,7 @@ impl Palette {
             Some(Target::Tab(Tab::Task(id))) => crate::tasks::menu::open(&mut studio.shared, id),
             Some(Target::Tab(Tab::Board(id))) => studio.shared.later(move |studio, _| studio.open_board(Some(id))),
             Some(Target::Tab(Tab::Workflow(id))) => studio.shared.later(move |studio, _| studio.open_workflow(id)),
+            Some(Target::Tab(Tab::Skill(tab))) => studio.shared.later(move |studio, _| studio.enter_skill(tab.key())),
             Some(Target::Tab(tab)) => studio.shared.later(move |studio, _| studio.open(tab)),
             Some(Target::Agent(agent)) => {
                 studio.shared.later(|studio, _| studio.add_to_line_up(agent));
@@ -130,6 +137,7 @@ impl Palette {
             self.query.clone(),
             mirror.agents_revision,
             !mirror.tasks.board.projects.is_empty() && mirror.tasks.loading == crate::tasks::Loading::Done,
+            mirror.skills.library.skills.len(),
         ));
         if self.entries_from == source {
             return false;
@@ -295,11 +303,27 @@ fn command_entries(ctx: &Context, studio: &Studio, query: &str) -> Vec<(String, 
     let workflows = studio.shared.mirror.library.workflows.iter();
     let workflows = workflows.map(|saved| Entry::new(Target::Tab(Tab::Workflow(saved.id)), saved.name.clone()));
     groups.push((Action::GoToWorkflows.label(), rank(query, workflows)));
+    groups.push((Action::GoToSkills.label(), skill_entries(&studio.shared, query)));
     let outlines = studio.sidebar.history.listed.items.iter();
     let history =
         outlines.map(|outline| Entry::new(Target::Tab(Tab::of(outline.kind, outline.id)), outline.title.clone()));
     groups.push((t!("history"), rank(query, history)));
     groups
+}
+
+/// Only the best few, and only when searched for, since there may be thousands.
+fn skill_entries(shared: &Shared, query: &str) -> Matches {
+    fn label<'a>(skill: &'a &SkillSummary) -> &'a str {
+        skill.title.as_ref().unwrap_or(&skill.name)
+    }
+    let skills = shared.mirror.skills.library.skills.iter().filter(|_| !query.is_empty());
+    let mut best = best_matches(query, skills, label);
+    best.sort_by_key(|(score, skill, _)| (std::cmp::Reverse(*score), label(skill).len()));
+    let entries = best.iter().take(MAX_SKILLS).map(|(_, skill, _)| Entry {
+        detail: shelf_title(shared, &skill.shelf),
+        ..Entry::new(Target::Tab(Tab::Skill(SkillTab::of(&skill.key))), label(skill).to_owned())
+    });
+    rank(query, entries)
 }
 
 fn agent_entries(studio: &Studio, query: &str) -> Matches {

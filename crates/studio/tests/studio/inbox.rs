@@ -83,3 +83,14 @@ fn a_commands_bounds_count_what_was_granted_before() {
         window.sees("/projects/site").sees(reach).sees(scope).click("Dismiss: coder").sees("Nothing waits for you");
     }
 }
+
+#[test]
+fn a_permission_that_a_run_has_taken_over_keeps_its_words() {
+    let mut window = World::connected().open(Opening::Tab(Tab::Inbox));
+    let source = InboxSource::Workflow { run: RunId::generate(), step: serde_json::from_str("1").unwrap() };
+    let (id, asked_at, question) = (InboxId::generate(), Timestamp::now(), edit());
+    let item = InboxItem { id, asker: "notes".into(), run: None, conversation: None, asked_at, source, question };
+    Store::open(window.world.home()).unwrap().add_to_inbox(&item).unwrap();
+    window.sees("Permission").sees("notes · Edit the notes");
+    assert!(!window.shows("cut short"));
+}

@@ -242,3 +242,16 @@ fn the_form_names_who_tests_a_skill_and_leads_to_the_assistants_that_may_load_it
     assert!(!window.sees("sailor").settle().assert_named().shows("clerk"));
     assert_eq!(window.click("sailor").sees("Audit log").value("Name"), "sailor");
 }
+
+#[test]
+fn the_palette_finds_a_skill_among_many_before_the_library_was_shown() {
+    let world = World::new();
+    for name in (0..30).map(|number| format!("a{number}-zebra")).chain(["zebra".to_owned()]) {
+        put(&world.home().join("skills"), &name, &text(&name, "Graze"));
+    }
+    let mut window = world.open(Opening::AsLeft);
+    window.shortcut(Key::K).write("zebra").sees("a0-zebra");
+    assert!(!window.shows("a29-zebra"));
+    window.key(Key::Enter).sees("Test in chat");
+    assert!(window.titles().contains(&"zebra".to_owned()), "{:?}", window.titles());
+}

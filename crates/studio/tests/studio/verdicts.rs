@@ -75,3 +75,18 @@ fn a_menu_in_a_dialog_opens_in_front_at_every_tap() {
     tap(&mut window, "fake/ant");
     window.sees("Remove fake/ant");
 }
+
+#[test]
+fn the_default_rubric_is_shown_in_the_studios_language_and_sent_as_ever() {
+    let mut window = Window::answered();
+    assert_eq!(window.click("Judge…").value("Rubric"), plenum_protocol::DEFAULT_RUBRIC);
+    window.key(Key::Escape).shortcut(Key::Comma).click("Language").click("Français").shortcut(Key::W);
+    window
+        .click("Juger…")
+        .sees("D’abord l’exactitude")
+        .sees("3 appels")
+        .click("Lancer le jugement")
+        .sees("Pas de verdict");
+    let sent = window.world.models.requests();
+    assert!(sent.iter().any(|request| request.to_string().contains(plenum_protocol::DEFAULT_RUBRIC)));
+}

@@ -31,6 +31,7 @@ pub fn region(ui: &mut Ui, rect: Rect, layout: Layout) -> Ui {
 }
 
 /// A row of the given height. `right` is laid out first, from the edge inward, and the returned child has the rest.
+/// Tab goes through both from left to right.
 pub fn sides(ui: &mut Ui, row_height: f32, right: impl FnOnce(&mut Ui)) -> Ui {
     let (rect, mut right_ui) = right_side(ui, row_height);
     right(&mut right_ui);
@@ -39,7 +40,9 @@ pub fn sides(ui: &mut Ui, row_height: f32, right: impl FnOnce(&mut Ui)) -> Ui {
 
 fn right_side(ui: &mut Ui, row_height: f32) -> (Rect, Ui) {
     let (_, rect) = ui.allocate_space(vec2(ui.available_width(), row_height));
-    (rect, region(ui, rect, Layout::right_to_left(Align::Center)))
+    let right = region(ui, rect, Layout::right_to_left(Align::Center));
+    super::tab_order::follow_reading(&right, rect);
+    (rect, right)
 }
 
 fn left_side(ui: &mut Ui, rect: Rect, right_ui: &Ui) -> Ui {
@@ -82,8 +85,7 @@ pub fn dialog<State>(
 }
 
 /// Enter takes the keyboard from a field. If its dialog is still there, as after a refusal, the field gets it back.
-/// Returns the field that did.
-fn keep_keyboard_through_enter(ctx: &Context, dialog: Id) -> Option<Id> {
+fn keep_keyboard_through_enter(ctx: &Context, dialog: Id) {
     let (focused, frame) = (ctx.memory(|memory| memory.focused()), ctx.cumulative_frame_nr());
     match focused {
         Some(field) if ctx.input(|input| input.key_pressed(egui::Key::Enter)) => {
@@ -93,11 +95,9 @@ fn keep_keyboard_through_enter(ctx: &Context, dialog: Id) -> Option<Id> {
             && due == frame =>
         {
             ctx.memory_mut(|memory| memory.request_focus(field));
-            return Some(field);
         }
         _ => {}
     }
-    None
 }
 
 fn show_dialog(ctx: &Context, title: &str, width: f32, body: Contents, buttons: Contents) -> bool {
@@ -105,7 +105,7 @@ fn show_dialog(ctx: &Context, title: &str, width: f32, body: Contents, buttons: 
     let had_popup = Popup::is_any_open(ctx);
     let id = Id::new(("dialog", title));
     let size_before = ctx.memory(|memory| memory.area_rect(id)).map(|rect| rect.size());
-    let refocused = keep_keyboard_through_enter(ctx, id);
+    keep_keyboard_through_enter(ctx, id);
     let modal = Modal::new(id).frame(floating(ctx).inner_margin(Margin::same(space::XL as i8)));
     modal.show(ctx, |ui| {
         ui.set_width(width.min(room.x - 4.0 * space::XL));
@@ -122,11 +122,6 @@ fn show_dialog(ctx: &Context, title: &str, width: f32, body: Contents, buttons: 
         ui.add_space(space::S);
         sides(ui, height::ROW, buttons);
     });
-    // A quick reply may have taken that field away, and AccessKit panics at a focus on nothing.
-    if let Some(field) = refocused.filter(|field| !ctx.viewport(|viewport| viewport.this_pass.widgets.contains(*field)))
-    {
-        ctx.memory_mut(|memory| memory.surrender_focus(field));
-    }
     // A tap, pressed and released within one frame, raises the dialog over the menu that it opens.
     for layer in ctx.memory(|memory| memory.areas().visible_layer_ids()) {
         if Popup::is_id_open(ctx, layer.id) {

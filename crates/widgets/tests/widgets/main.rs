@@ -5,3 +5,4 @@ mod editor_words;
 mod feed;
 mod graph;
 mod markdown;
+mod tab_order;

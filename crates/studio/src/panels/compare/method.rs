@@ -75,20 +75,26 @@ impl MethodForm {
     fn with(aim: Aim, mut agents: Vec<AgentName>, mut draft: Method) -> Self {
         // A model that its server does not list may have been named elsewhere.
         agents.extend(Vec::from_iter(draft.merger.clone().filter(|merger| !agents.contains(merger))));
-        if draft.rubric.trim().is_empty() {
-            draft.rubric = DEFAULT_RUBRIC.to_owned();
+        if ["", DEFAULT_RUBRIC].contains(&draft.rubric.trim()) {
+            draft.rubric = t!("judge-default-rubric");
         }
         let (forecasting, deciding, saving) = Default::default();
         let (forecast_for, forecast, refusal) = (None, None, None);
         Self { aim, agents, draft, analyses: true, forecast_for, forecasting, forecast, deciding, saving, refusal }
     }
 
+    /// The default rubric is only shown in the studio's language. Left as it is, it stays the default.
+    fn stated(&self) -> Method {
+        let is_default = self.draft.rubric.trim() == t!("judge-default-rubric");
+        Method { rubric: if is_default { String::new() } else { self.draft.rubric.clone() }, ..self.draft.clone() }
+    }
+
     fn method(&self) -> Method {
-        let Method { judges, rubric, merger, .. } = self.draft.clone();
+        let Method { judges, rubric, merger, .. } = self.stated();
         let mut method = match self.aim {
             Aim::Judge(..) => Method { judges, rubric, ..Default::default() },
             Aim::Merge(..) => Method { merger, ..Default::default() },
-            Aim::Council { .. } => return self.draft.clone(),
+            Aim::Council { .. } => return self.stated(),
         };
         let analyst = method.agents().next().filter(|_| self.analyses).cloned();
         method.analyst = analyst;
@@ -162,7 +168,7 @@ impl MethodForm {
         let method = self.method();
         match &self.aim {
             &Aim::Judge(id, prompt) | &Aim::Merge(id, prompt) => {
-                shared.keep(LAST_METHOD, &self.draft);
+                shared.keep(LAST_METHOD, &self.stated());
                 self.deciding = shared.link.fetch(DecideCommand::Decide { id, prompt, method });
             }
             Aim::Council { name, seats } => {

@@ -67,9 +67,27 @@ fn is_plain_edit(question: &Inquiry) -> bool {
     !question.needs.is_empty() && matches!(&question.changes[..], [only] if Some(only.path.as_str()) == named)
 }
 
+/// Plenum's own question whether to repeat a workflow's step. An agent's request has a detail too, but other choices.
+fn is_cut_short(InboxItem { source, question, .. }: &InboxItem) -> bool {
+    matches!(source, InboxSource::Workflow { .. })
+        && !question.detail.is_empty()
+        && question.needs.is_empty()
+        && offers(question, |choice| choice.id == "yes" && choice.label.is_empty())
+}
+
+/// What an agent asked permission for becomes its run's question once no process waits for the answer.
+fn is_left_permission(item: &InboxItem) -> bool {
+    let Inquiry { form, needs, changes, detail, .. } = &item.question;
+    matches!(item.source, InboxSource::Workflow { .. })
+        && form.is_approval()
+        && !(needs.is_empty() && changes.is_empty() && detail.is_empty())
+        && !is_cut_short(item)
+}
+
 /// The icon and the name of what is asked for.
 pub fn kind(item: &InboxItem) -> (&'static str, String) {
     match item.source {
+        _ if is_left_permission(item) => (icons::SHIELD_WARNING, t!("inbox-permission")),
         InboxSource::Permission { .. } if !item.question.form.is_approval() => (icons::QUESTION, t!("inbox-question")),
         InboxSource::Permission { .. } if is_plan(&item.question) => (icons::LIST_CHECKS, t!("inbox-approval")),
         InboxSource::Permission { .. } => (icons::SHIELD_WARNING, t!("inbox-permission")),
@@ -80,10 +98,10 @@ pub fn kind(item: &InboxItem) -> (&'static str, String) {
     }
 }
 
-/// The asker's own words, except where Plenum itself asks whether to repeat a step. Only that has a workflow's detail.
+/// The asker's own words, except where Plenum itself asks whether to repeat a step.
 pub fn wording(item: &InboxItem) -> std::borrow::Cow<'_, str> {
     match item.source {
-        InboxSource::Workflow { .. } if !item.question.detail.is_empty() => t!("inbox-step-cut-short").into(),
+        _ if is_cut_short(item) => t!("inbox-step-cut-short").into(),
         InboxSource::Task { reason: TaskReason::NeedsApproval, .. } => t!("inbox-task-approve").into(),
         InboxSource::Task { .. } if item.question.form == plenum_protocol::Form::Text => t!("inbox-task-review").into(),
         InboxSource::Task { .. } => t!("inbox-task-again").into(),

@@ -147,7 +147,7 @@ pub fn cards_ui(
                 ui.spacing_mut().item_spacing.y = space::S;
                 // An answer that ends by asking has just said its question.
                 if !matches!(item.source, InboxSource::Input { .. }) {
-                    request_ui(ui, item, alias.unwrap_or(&item.asker));
+                    request_ui(ui, item, alias.unwrap_or(&super::asker(item, &shared.mirror.tasks)));
                     match max_height {
                         Some(height) => {
                             let area = egui::ScrollArea::vertical().max_height(height).min_scrolled_height(height);

@@ -117,7 +117,13 @@ fn outcome(step: &StepReport) -> String {
         |output: &&Value| !output.is_null() && output.as_object().is_none_or(|fields| !fields.is_empty());
     let whole = match (&step.problem, output.filter(is_something)) {
         (Some(problem), _) => i18n::cause(problem),
-        (None, Some(output)) => output.as_str().map_or_else(|| output.to_string(), str::to_owned),
+        (None, Some(Value::String(text))) => format::head(text, MAX_OUTCOME_CHARACTERS).to_owned(),
+        (None, Some(output)) => {
+            // Writing stops once this is full, so a large output costs a frame no more than a small one.
+            let mut start = [0; 4 * MAX_OUTCOME_CHARACTERS];
+            _ = serde_json::to_writer(&mut start[..], output);
+            String::from_utf8_lossy(&start).trim_end_matches('\0').to_owned()
+        }
         (None, None) => words::state(step.state),
     };
     format::head(&whole, MAX_OUTCOME_CHARACTERS).replace(char::is_control, " ")

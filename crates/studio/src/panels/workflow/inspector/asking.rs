@@ -2,7 +2,7 @@
 
 use egui::{Popup, Ui};
 use plenum_protocol::{
-    AgentName, DEFAULT_RUBRIC, Kind, MAX_COLUMNS, MAX_JUDGES,
+    AgentName, Kind, MAX_COLUMNS, MAX_JUDGES,
     workflow::{AgentTask, Ask, Compare, Stage, TaskStep},
 };
 use plenum_widgets::{
@@ -97,7 +97,7 @@ impl Form<'_> {
             form.agents_ui(ui, &mut method.judges, MAX_JUDGES, name, &t!("judge-add"));
         });
         if !method.judges.is_empty() {
-            self.prose(ui, "", &t!("judge-rubric"), DEFAULT_RUBRIC, &mut method.rubric);
+            self.prose(ui, "", &t!("judge-rubric"), &t!("judge-default-rubric"), &mut method.rubric);
         }
         self.optional_agent(ui, &t!("merger"), &mut method.merger);
         self.optional_agent(ui, &t!("inspector-analyst"), &mut method.analyst);
