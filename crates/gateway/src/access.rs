@@ -8,6 +8,7 @@ mod origin;
 mod signing;
 mod tokens;
 
+pub use body_limit::{check_values, decode};
 pub use caller::Caller;
 pub use guard::guard;
 pub use keys::Keys;

@@ -22,12 +22,13 @@ use serde_json::{Value, json};
 use crate::{Gateway, Refusal};
 
 const BASE: &str = "/plenum/v1";
+const UPLOAD: &str = "/files";
 
 pub fn routes() -> Router<Gateway> {
     let others = [
         ("/openapi.json", get(async || Json(openapi::document()))),
         ("/commands", post(rest::command)),
-        ("/files", post(rest::upload)),
+        (UPLOAD, post(rest::upload)),
         ("/files/{blob}", get(rest::download)),
         ("/events", get(streams::events)),
         ("/runs/{id}/events", get(streams::run_events)),
@@ -36,6 +37,11 @@ pub fn routes() -> Router<Gateway> {
     all.fold(Router::new(), |router, (path, route)| router.route(&format!("{BASE}{path}"), route))
         .route(SOCKET_ROUTE, get(socket::open))
         .layer(Extension(Arc::new(feed::Feeds::default())))
+}
+
+/// Its body is kept as it is, though it may be JSON.
+pub fn takes_a_file(route: &str) -> bool {
+    route.strip_prefix(BASE) == Some(UPLOAD)
 }
 
 pub fn shape(refusal: &Refusal) -> Value {

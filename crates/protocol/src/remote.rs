@@ -11,6 +11,8 @@ pub const SOCKET_ROUTE: &str = "/plenum/v1/socket";
 pub const MAX_CARRIED_MEGABYTES: u64 = 32;
 /// Holds such a file in Base64, and its command.
 pub const MAX_COMMAND_BYTES: usize = 48 << 20;
+/// In the JSON of one request to a gateway. The largest workflow has about half as many.
+pub const MAX_REQUEST_VALUES: usize = 250_000;
 
 /// What a remote link says of itself. A local one says nothing.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -74,7 +74,7 @@ pub enum SkillContent {
         text: String,
         encoding: TextEncoding,
     },
-    Bytes(Vec<u8>),
+    Bytes(#[serde(with = "crate::as_base64")] Vec<u8>),
 }
 
 /// All but the first start with a byte order mark.

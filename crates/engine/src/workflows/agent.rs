@@ -13,8 +13,8 @@ use futures::{
 use jiff::Timestamp;
 use plenum_protocol::{
     Abilities, Agent, AgentEvent, AgentName, AgentProblem, Call, Channel, Event, FieldKind, Form, InboxCommand,
-    InboxItem, Inquiry, PlanStep, Problem, Role, RunId, SavedWorkflow, Speaker, Turn, Work, WorkKind, WorkStatus,
-    WorkflowCommand, WorkflowEvent, WorkflowRun,
+    InboxItem, Inquiry, JsonCount, MAX_REQUEST_VALUES, PlanStep, Problem, Role, RunId, SavedWorkflow, Speaker, Turn,
+    Work, WorkKind, WorkStatus, WorkflowCommand, WorkflowEvent, WorkflowRun,
     workflow::{Action, NodeState, RunState, RunView, Workflow},
 };
 use plenum_workflow::Setup;
@@ -217,7 +217,8 @@ fn input_from(workflow: &Workflow, turns: &[Turn]) -> Value {
     let is_input = |given: &Map<String, Value>| {
         !given.is_empty() && given.keys().all(|name| fields.iter().any(|field| field.name == *name))
     };
-    let mut input = serde_json::from_str(&message).ok().filter(is_input).unwrap_or_else(|| {
+    let json = Some(&message).filter(|message| JsonCount::of(message.as_bytes()) <= MAX_REQUEST_VALUES);
+    let mut input = json.and_then(|json| serde_json::from_str(json).ok()).filter(is_input).unwrap_or_else(|| {
         let needed = fields.iter().find(|field| field.required && field.default.is_none());
         let field = needed.or_else(|| fields.iter().find(|field| field.kind == FieldKind::Text)).or(fields.first());
         Map::from_iter([(field.map_or(TEXT, |field| &field.name).to_owned(), message.into())])

@@ -12,16 +12,16 @@ use axum::{
     response::Response,
 };
 use futures::{SinkExt, StreamExt};
-use plenum_protocol::{CommandFrame, MAX_COMMAND_BYTES, Problem, RequestId};
+use plenum_protocol::{CommandFrame, JsonCount, MAX_COMMAND_BYTES, Problem, RequestId};
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::json;
 use tokio::time::{sleep, timeout};
 
 use super::{
     feed::{Feed, Feeds, Recipient, Submission},
     rest::{checked_id, read_command},
 };
-use crate::{Caller, Gateway, Refusal};
+use crate::{Caller, Gateway, Refusal, access};
 
 const PING_INTERVAL: Duration = Duration::from_secs(15);
 const PARTING_LIMIT: Duration = Duration::from_secs(1);
@@ -32,6 +32,12 @@ pub struct Resumption {
     /// Names the client across its connections, so that its request ids and replies are its own.
     client: Option<String>,
     after: Option<String>,
+}
+
+/// A frame that is refused, whose command is skipped rather than read.
+#[derive(Deserialize)]
+struct Numbered {
+    id: RequestId,
 }
 
 pub async fn open(
@@ -88,7 +94,8 @@ async fn take(feed: &Arc<Feed>, client: &Arc<str>, sent: &[u8]) {
         sleep(Duration::from_secs(refusal.retry_after_seconds.unwrap_or(1))).await;
     }
     let recipient = |request| Recipient::Socket { client: client.clone(), request };
-    let frame = serde_json::from_slice(sent).map_err(Problem::bad_request);
+    let counted = access::check_values(JsonCount::of(sent)).map_err(|refusal| Problem::bad_request(refusal.message));
+    let frame = counted.and_then(|()| serde_json::from_slice(sent).map_err(Problem::bad_request));
     match frame.and_then(|CommandFrame { id, command, file }| Ok((id, read_command(command)?, file))) {
         Ok((id, command, file)) => {
             // A space is in no id that a route takes.
@@ -96,8 +103,8 @@ async fn take(feed: &Arc<Feed>, client: &Arc<str>, sent: &[u8]) {
             feed.submit(submission, recipient(id)).await;
         }
         Err(problem) => {
-            let id = serde_json::from_slice::<Value>(sent).ok().and_then(|frame| frame["id"].as_u64());
-            feed.refuse(recipient(RequestId(id.unwrap_or(0))), problem);
+            let id = serde_json::from_slice(sent).map_or(RequestId(0), |Numbered { id }| id);
+            feed.refuse(recipient(id), problem);
         }
     }
 }

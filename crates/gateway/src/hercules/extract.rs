@@ -10,7 +10,7 @@ use plenum_agents::hercules::read;
 use plenum_protocol::{Command, FromReply, Page, Problem};
 use serde_json::Value;
 
-use crate::{Caller, Gateway, Refusal};
+use crate::{Caller, Gateway, Refusal, access};
 
 pub type Answer = Result<Json<Value>, Refusal>;
 
@@ -35,7 +35,7 @@ impl FromRequest<Gateway> for Sent {
     async fn from_request(request: Request, gateway: &Gateway) -> Result<Self, Refusal> {
         let bytes = Bytes::from_request(request, gateway).await;
         let bytes = bytes.map_err(|rejection| Refusal::new(rejection.status(), rejection.body_text()))?;
-        let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
+        let (text, is_malformed) = access::decode(&bytes)?;
         if is_malformed {
             return Err(Refusal::bad_request("the body is not UTF-8 text"));
         }

@@ -2,13 +2,13 @@
 
 use plenum_engine::Ask;
 use plenum_protocol::{
-    AgentName, AgentSettings, Attachment, Channel, Content, Part, ReasoningEffort, Speaker, ToolSpec, Turn,
+    AgentName, AgentSettings, Attachment, Channel, Content, JsonCount, Part, ReasoningEffort, Speaker, ToolSpec, Turn,
 };
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::stop::Stops;
-use crate::Refusal;
+use crate::{Refusal, access};
 
 const MAX_STOPS: usize = 16;
 const MAX_STOP_BYTES: usize = 256;
@@ -116,6 +116,9 @@ impl Request {
         if self.n.is_some_and(|count| count != 1) {
             return Err(Refusal::bad_request("`n` must be 1"));
         }
+        // They are JSON within strings, which some codecs parse.
+        let calls = self.messages.iter().flat_map(|message| message.tool_calls.iter().flatten());
+        access::check_values(calls.map(|call| JsonCount::of(call.function.arguments.as_bytes())).sum())?;
         let (mut instructions, mut turns) = (Vec::new(), Vec::new());
         for message in self.messages {
             match message.role {

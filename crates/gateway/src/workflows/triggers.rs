@@ -20,7 +20,7 @@ use serde_json::{Value, json};
 
 use super::{definitions, executions, open, paged, sparse};
 use crate::{
-    Gateway, Refusal,
+    Gateway, Refusal, access,
     hercules::{Answer, Owner, Sent, needed},
 };
 
@@ -149,7 +149,7 @@ pub async fn fire(State(gateway): State<Gateway>, Path(token): Path<String>, bod
     let webhook: Webhook = gateway.engine.hosted().get(&hash_of(&token)).await?.ok_or_else(unknown)?;
     let too_large = |_| Refusal::new(StatusCode::PAYLOAD_TOO_LARGE, "a webhook takes a whole body of up to 1 MB");
     let bytes: Bytes = axum::body::to_bytes(body, MAX_WEBHOOK_BYTES).await.map_err(too_large)?;
-    let text = encoding_rs::UTF_8.decode(&bytes).0;
+    let text = access::decode(&bytes)?.0;
     let input = serde_json::from_str(&text).unwrap_or_else(|_| json!(Some(&text).filter(|text| !text.is_empty())));
     let run = match executions::start(&gateway, webhook.workflow, input).await {
         Err(Problem::NotFound { .. }) => return Err(unknown()),
