@@ -59,11 +59,14 @@ fn a_migration_without_room_for_its_backup_changes_nothing() {
     let plenum = with_store(FORMAT_1);
     let limited = |arguments: &[&str]| plenum.start_in_shell(&limited_to(200), arguments).finish();
     assert_eq!(each(&limited(&["agent", "list", "--json"]).exited(0).json(), "name"), ["one", "two"]);
+    let board = limited(&["leaderboard", "--json"]).exited(0).json();
+    assert_eq!(limited(&["audit", "verify", "--json"]).exited(0).json()["entries"], 0);
     let refused = limited(&["prompt", "save", "terse", "Be terse."]).exited(1);
     assert!(refused.stderr.contains("free space"), "{}", refused.stderr);
     assert!(fs::read(plenum.home().join("plenum.db")).unwrap() == FORMAT_1);
     assert!(backups(&plenum).is_empty() && !plenum.home().join("backup.partial").exists());
     assert_eq!(each(&plenum.json(&["agent", "list"]), "name"), ["one", "two"]);
+    assert_eq!(plenum.json(&["leaderboard"]), board);
 }
 
 /// Leaves a conversation in the write-ahead log alone, as a crash does.

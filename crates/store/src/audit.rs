@@ -15,7 +15,7 @@ use serde_json::{Value, json};
 use tempfile::NamedTempFile;
 
 use crate::{
-    DATABASE_FILE, Outcome, Store, backup, files,
+    DATABASE_FILE, Outcome, Store, backup, files, open,
     reading::Reader,
     sql::{Json, execute, exists, json, rows},
 };
@@ -119,7 +119,7 @@ fn stored_lines(database: &Database, mut visit: impl FnMut(Line) -> Outcome<()>)
 fn on_snapshot<T>(folder: &Path, work: impl FnOnce(&Database) -> Outcome<T>) -> Result<T, Problem> {
     let path = folder.join(DATABASE_FILE);
     let read = |reader: Reader| reader.vouch_for(work(&*reader.database.unchecked_transaction()?));
-    Reader::open(&path).and_then(read).map_err(|failure| failure.into_problem(&path))
+    open::read_as_current(&path).and_then(read).map_err(|failure| failure.into_problem(&path))
 }
 
 /// A log that is broken is written all the same, as evidence, before that is said.

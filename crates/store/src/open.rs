@@ -169,11 +169,24 @@ fn open_to_write(folder: &Path, migrations: &[&str], process: &str) -> Result<(D
 
 /// Checks that the file can be read. If it is of an older format, returns a migrated copy.
 fn open_to_read(path: &Path, migrations: &[&str]) -> Outcome<Option<Database>> {
-    let (bytes, supported) = (fs::metadata(path)?.len(), migrations.len() as u32);
-    if bytes < MIN_DATABASE_BYTES {
+    if fs::metadata(path)?.len() < MIN_DATABASE_BYTES {
         return Err(io::Error::from(io::ErrorKind::UnexpectedEof).into());
     }
-    let reader = Reader::open(path)?;
+    migrated_copy(&Reader::open(path)?, path, migrations)
+}
+
+/// A reader that finds every table, even in an older file that could not be migrated.
+pub fn read_as_current(path: &Path) -> Outcome<Reader> {
+    let mut reader = Reader::open(path)?;
+    if let Some(copy) = migrated_copy(&reader, path, MIGRATIONS)? {
+        reader.database = copy;
+    }
+    Ok(reader)
+}
+
+/// `None` if the file needs no migration.
+fn migrated_copy(reader: &Reader, path: &Path, migrations: &[&str]) -> Outcome<Option<Database>> {
+    let (bytes, supported) = (fs::metadata(path)?.len(), migrations.len() as u32);
     match check_format(&reader.database, path, supported)? {
         found if found == supported => Ok(None),
         1.. if bytes <= MAX_COPY_BYTES => {

@@ -10,8 +10,7 @@ use plenum_protocol::{
 use rusqlite::{Connection as Database, Row};
 
 use crate::{
-    Change, DATABASE_FILE, Outcome, Store, changes,
-    reading::Reader,
+    Change, DATABASE_FILE, Outcome, Store, changes, open,
     sql::{Time, Word, execute, exists, json, rows},
 };
 
@@ -149,7 +148,7 @@ pub fn read(
 ) -> Result<Vec<Tag>, Problem> {
     let path = folder.join(DATABASE_FILE);
     let mut read = || -> Outcome<_> {
-        let reader = Reader::open(&path)?;
+        let reader = open::read_as_current(&path)?;
         let snapshot = reader.database.unchecked_transaction()?;
         let mut votes = snapshot.prepare(
             "SELECT prompt, judge, first, second, outcome, flipped,
