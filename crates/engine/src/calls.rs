@@ -30,6 +30,7 @@ pub use self::{
 use crate::{
     checks,
     core::{Core, Handle},
+    namespace::{self, Composite},
     prices::{self, Tariff},
     runs,
 };
@@ -219,7 +220,8 @@ impl Calls {
             let (name, tariff) = runs::price(core, &prices::table(&core.store)?, &asked);
             let nature = grants::nature(core, &name)?;
             grants::check(&key, &name, nature)?;
-            let is_hosted = nature == Nature::UsesTools && crate::workflows::agent::find(core, &name)?.is_none();
+            let is_hosted = nature == Nature::UsesTools
+                && !matches!(namespace::composite(core, &name)?, Some(Composite::Workflow(_)));
             Ok((name, tariff, nature, is_hosted, shared.known.lock().edition))
         };
         let (name, tariff, nature, is_hosted, edition) = self.0.handle.call(look_up).await?;

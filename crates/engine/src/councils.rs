@@ -12,7 +12,7 @@ use crate::{
     checks,
     core::{Core, Handle, Response},
     decide::{self, Deliberation, Forecaster},
-    namespace,
+    keys, namespace,
     runs::{Delegate, Purpose},
     settings,
 };
@@ -25,7 +25,7 @@ pub fn find(core: &Core, agent: &AgentName) -> Result<Option<Council>, Problem> 
     if agent.model().is_some() {
         return Ok(None);
     }
-    Ok(all(core)?.into_iter().find(|council| council.name == agent.connection()))
+    Ok(all(core)?.into_iter().find(|council| council.name == agent.as_str()))
 }
 
 pub fn save(core: &mut Core, Council { name, seats, method }: Council) -> Result<Response, Problem> {
@@ -43,6 +43,7 @@ pub fn save(core: &mut Core, Council { name, seats, method }: Council) -> Result
 
 pub fn remove(core: &mut Core, name: &str) -> Result<Response, Problem> {
     let council = find(core, &name.into())?.ok_or_else(|| VerdictProblem::NoSuchCouncil { name: name.into() })?;
+    keys::forget_agent(core, &council.name)?;
     settings::set(core, Section::Councils, &council.name, None::<&Council>)
 }
 

@@ -7,9 +7,14 @@ use plenum_protocol::{
 };
 use ring::rand::{SystemRandom, generate};
 
-use crate::core::{Core, Response, now};
+use crate::{
+    core::{Core, Response, now},
+    gate::unconfined::{MCP_GRANT, PUSH_GRANT},
+};
 
 const MAX_NAME_CHARACTERS: usize = 64;
+/// Marks a removed agent in a key's lists. Dropping it could leave a list empty, which allows all.
+const REMOVED: &str = "(removed) ";
 
 pub fn serve(core: &mut Core, command: KeyCommand) -> Result<Response, Problem> {
     match command {
@@ -45,6 +50,20 @@ pub fn announce(core: &mut Core) -> Result<(), Problem> {
     // What a cluster may fire depends on their grants.
     crate::workflows::triggers::look_again(core);
     Ok(())
+}
+
+/// No agent goes by such a name, or renaming one would give a key what the name stands for.
+pub fn is_reserved(name: &str) -> bool {
+    name.starts_with(REMOVED) || name.starts_with(MCP_GRANT) || name == PUSH_GRANT
+}
+
+/// Before an agent is removed, so that no key reaches whatever takes its name next.
+pub fn forget_agent(core: &mut Core, name: &str) -> Result<(), Problem> {
+    follow_rename(core, name, &format!("{REMOVED}{name}"))
+}
+
+pub fn follow_rename(core: &mut Core, old: &str, new: &str) -> Result<(), Problem> {
+    core.store.rename_for_keys(old, new)?.map_or(Ok(()), |_| announce(core))
 }
 
 fn create(

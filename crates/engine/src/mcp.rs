@@ -14,6 +14,7 @@ use plenum_protocol::{
 use plenum_store::SecretsPlace;
 
 use crate::core::{Core, Handle, Response, later, now};
+use crate::gate::unconfined;
 
 /// How long an answer waits for a server, which goes on starting for the next.
 const GATHER_LIMIT: Duration = Duration::from_secs(20);
@@ -42,7 +43,7 @@ impl Entry {
 
     fn check_grant(&self, core: &Core) -> Result<(), Problem> {
         let is_program = !self.definition.command.is_empty();
-        if is_program { crate::gate::unconfined::check(core, &format!("mcp:{}", self.key.name)) } else { Ok(()) }
+        if is_program { unconfined::check(core, &[unconfined::MCP_GRANT, &self.key.name].concat()) } else { Ok(()) }
     }
 }
 

@@ -7,22 +7,79 @@ use futures::{
     future::{self, BoxFuture},
 };
 use plenum_agents::Service;
-use plenum_protocol::{Agent, AgentName, AgentProblem, Kind, LOCAL, Problem, Resolver};
+use plenum_protocol::{
+    Agent, AgentName, AgentProblem, Assistant, Council, Kind, LOCAL, Pool, Problem, Resolver, SavedWorkflow,
+};
 
 use crate::{
     assistants, connections,
     core::{Core, Handle},
-    councils, mesh, models, pools, workflows,
+    councils, keys, mesh, models, pools, workflows,
 };
 
-/// Whether a workflow of this name is out of reach, since every other kind of agent goes first.
-pub fn is_shadowed(core: &Core, agent: &AgentName) -> Result<bool, Problem> {
+/// An agent that answers through others, and so has no server, model or price of its own.
+pub enum Composite {
+    Assistant(Box<Assistant>),
+    Council(Council),
+    Pool(Pool),
+    Workflow(SavedWorkflow),
+}
+
+impl Composite {
+    pub fn name(&self) -> &str {
+        match self {
+            Self::Assistant(assistant) => &assistant.name,
+            Self::Council(council) => &council.name,
+            Self::Pool(pool) => &pool.name,
+            Self::Workflow(saved) => &saved.summary.name,
+        }
+    }
+
+    fn into_agent(self, handle: Handle) -> Arc<dyn Agent> {
+        match self {
+            Self::Assistant(assistant) => Arc::new(assistants::AssistantAgent { handle, assistant: *assistant }),
+            Self::Council(council) => Arc::new(councils::CouncilAgent { handle, council }),
+            Self::Pool(pool) => Arc::new(pools::PoolAgent { handle, name: pool.name }),
+            Self::Workflow(saved) => Arc::new(workflows::agent::WorkflowAgent { handle, saved }),
+        }
+    }
+}
+
+/// All but the workflows, which may have any name, and so yield theirs to every other agent.
+pub fn name_holders(core: &Core) -> Result<Vec<Composite>, Problem> {
+    let mut all = Vec::from_iter(assistants::all(core)?.into_iter().map(Box::new).map(Composite::Assistant));
+    all.extend(councils::all(core)?.into_iter().map(Composite::Council));
+    all.extend(pools::all(core)?.into_iter().map(Composite::Pool));
+    Ok(all)
+}
+
+fn holder_of(core: &Core, agent: &AgentName) -> Result<Option<Composite>, Problem> {
+    if agent.model().is_some() {
+        return Ok(None);
+    }
+    Ok(name_holders(core)?.into_iter().find(|holder| holder.name() == agent.as_str()))
+}
+
+pub fn composite(core: &Core, agent: &AgentName) -> Result<Option<Composite>, Problem> {
+    match holder_of(core, agent)? {
+        None if !is_outside(core, agent) => Ok(core.store.workflow_named(agent.as_str())?.map(Composite::Workflow)),
+        holder => Ok(holder),
+    }
+}
+
+pub fn is_composite(core: &Core, agent: &AgentName) -> Result<bool, Problem> {
+    Ok(composite(core, agent)?.is_some())
+}
+
+/// Whether it is a server's, or means something else in a key's lists.
+fn is_outside(core: &Core, agent: &AgentName) -> bool {
     let host = agent.connection();
-    Ok(host == LOCAL
-        || pools::find(core, agent)?.is_some()
-        || assistants::find(core, agent)?.is_some()
-        || core.store.connection_named(host).is_ok()
-        || councils::find(core, agent)?.is_some())
+    host == LOCAL || keys::is_reserved(host) || core.store.connection_named(host).is_ok()
+}
+
+/// Whether a workflow of this name is out of reach.
+pub fn is_shadowed(core: &Core, agent: &AgentName) -> Result<bool, Problem> {
+    Ok(is_outside(core, agent) || holder_of(core, agent)?.is_some())
 }
 
 pub fn is_taken(core: &Core, name: &str) -> Result<bool, Problem> {
@@ -31,45 +88,37 @@ pub fn is_taken(core: &Core, name: &str) -> Result<bool, Problem> {
         || core.store.workflow_named(name)?.is_some())
 }
 
+type Pending = BoxFuture<'static, Result<Arc<dyn Agent>, Problem>>;
+
+fn served(core: &mut Core, name: &AgentName) -> Result<Pending, Problem> {
+    let (stored, model) = connections::find_model(core, name)?;
+    if name.connection() == LOCAL {
+        return Ok(future::ok(models::library(core).agent(&model).map_err(AgentProblem::from)?).boxed());
+    }
+    if stored.connection.kind == Kind::Acp {
+        crate::gate::unconfined::check(core, &stored.connection.name)?;
+    }
+    let (handle, key_variables) =
+        (core.handle.clone(), connections::key_variables_for(core, Some(stored.connection.kind))?);
+    let agent = move |service: Service| match service {
+        Service::Acp(program) => program.keeping_back(key_variables).agent(Arc::new(handle)),
+        Service::A2a(agent) => crate::files::keeping_those_of(agent, handle),
+        other => other.agent(&model, Arc::new(handle)),
+    };
+    Ok(connections::service(core, &stored).map_ok(agent).boxed())
+}
+
 impl Resolver for Handle {
     fn resolve<'a>(&'a self, name: &'a AgentName) -> BoxFuture<'a, Result<Arc<dyn Agent>, Problem>> {
-        let (name, observed) = (name.clone(), name.clone());
-        let find = move |core: &mut Core| -> Result<_, Problem> {
-            if let Some(assistant) = assistants::find(core, &name)? {
-                let agent = assistants::AssistantAgent { handle: core.handle.clone(), assistant };
-                return Ok(future::ok(Arc::new(agent) as Arc<dyn Agent>).boxed());
-            }
-            if let Some(council) = councils::find(core, &name)? {
-                let agent: Arc<dyn Agent> = Arc::new(councils::CouncilAgent { handle: core.handle.clone(), council });
-                return Ok(future::ok(agent).boxed());
-            }
-            if let Some(saved) = workflows::agent::find(core, &name)? {
-                let agent = workflows::agent::WorkflowAgent { handle: core.handle.clone(), saved };
-                return Ok(future::ok(Arc::new(agent) as Arc<dyn Agent>).boxed());
-            }
-            let (stored, model) = connections::find_model(core, &name)?;
-            if name.connection() == LOCAL {
-                return Ok(future::ok(models::library(core).agent(&model).map_err(AgentProblem::from)?).boxed());
-            }
-            if stored.connection.kind == Kind::Acp {
-                crate::gate::unconfined::check(core, &stored.connection.name)?;
-            }
-            let (handle, key_variables) =
-                (core.handle.clone(), connections::key_variables_for(core, Some(stored.connection.kind))?);
-            let agent = move |service: Service| match service {
-                Service::Acp(program) => program.keeping_back(key_variables).agent(Arc::new(handle)),
-                Service::A2a(agent) => crate::files::keeping_those_of(agent, handle),
-                other => other.agent(&model, Arc::new(handle)),
+        let name = name.clone();
+        let find_and_observe = move |core: &mut Core| -> Result<Pending, Problem> {
+            let agent = match composite(core, &name)? {
+                // The mesh sees the call to the member that answers.
+                Some(pool @ Composite::Pool(_)) => return Ok(future::ok(pool.into_agent(core.handle.clone())).boxed()),
+                Some(other) => future::ok(other.into_agent(core.handle.clone())).boxed(),
+                None => served(core, &name)?,
             };
-            Ok(connections::service(core, &stored).map_ok(agent).boxed())
-        };
-        let find_and_observe = move |core: &mut Core| {
-            // The mesh sees the call to the member that answers.
-            if let Some(pool) = pools::find(core, &observed)? {
-                let agent = pools::PoolAgent { handle: core.handle.clone(), name: pool.name };
-                return Ok(future::ok(Arc::new(agent) as Arc<dyn Agent>).boxed());
-            }
-            let (agent, observer) = (find(core)?, mesh::Observer::new(core, &observed)?);
+            let observer = mesh::Observer::new(core, &name)?;
             Ok(agent.map_ok(|agent| observer.observe(agent)).boxed())
         };
         self.call(find_and_observe).try_flatten().boxed()

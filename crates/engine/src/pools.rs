@@ -19,7 +19,7 @@ pub use self::agent::PoolAgent;
 use crate::{
     checks, connections,
     core::{Core, Response},
-    namespace,
+    keys, namespace,
     prices::Tariff,
     runs, settings,
 };
@@ -79,7 +79,7 @@ pub fn save(core: &mut Core, name: &str, agents: &[AgentName]) -> Result<Respons
 
 fn model_name(core: &Core, agent: &AgentName) -> Result<AgentName, Problem> {
     let refusal = || PoolProblem::NotForPool { agent: agent.clone() }.into();
-    if agent.connection() == LOCAL || crate::workflows::agent::is_composite(core, agent)? {
+    if agent.connection() == LOCAL || namespace::is_composite(core, agent)? {
         return Err(refusal());
     }
     let (stored, model) = connections::find_model(core, agent)?;
@@ -92,6 +92,7 @@ fn store(core: &mut Core, pool: &Pool) -> Result<Response, Problem> {
 
 pub fn remove(core: &mut Core, name: &str) -> Result<Response, Problem> {
     let pool = named(core, name.trim())?;
+    keys::forget_agent(core, &pool.name)?;
     settings::set(core, Section::Pools, &pool.name, None::<&Pool>)
 }
 

@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::{
-    Change, Outcome, Section, Store, settings,
+    Change, Outcome, Section, Store,
     sql::{Json, Time, execute, exists, json, rows},
 };
 
@@ -53,23 +53,14 @@ impl Store {
         })
     }
 
-    pub(crate) fn rename_in_assistants(
-        &self,
-        database: &Database,
-        (old, new): (&str, &str),
-        rename: impl Fn(&mut AgentName) -> bool,
-    ) -> Outcome<Change> {
-        for (name, mut assistant) in settings::section::<Assistant>(database, Section::Assistants)? {
-            if rename(&mut assistant.model) | assistant.fast_model.as_mut().is_some_and(&rename) {
-                self.put_setting(database, Section::Assistants, &name, Some(&assistant))?;
-            }
-        }
+    /// And in the notes of unfinished answers.
+    pub(crate) fn rename_in_grants(&self, database: &Database, old: &str, new: &str) -> Outcome<()> {
         for (table, name) in [("grants", "agent"), ("assistant_notes", "thread")] {
             let renamed = format!("{name} = ?2 || substr({name}, length(?1) + 1)");
             let sql = format!("UPDATE OR REPLACE {table} SET {renamed} WHERE instr({name} || '/', ?1 || '/') = 1");
             execute(database, &sql, (old, new))?;
         }
-        self.record(database, CHANGED).map(|()| CHANGED)
+        self.record(database, CHANGED)
     }
 
     pub fn grants(&self) -> Result<Vec<Grant>, Problem> {

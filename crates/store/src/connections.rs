@@ -2,9 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use plenum_protocol::{AgentName, Connection, ConnectionId, ConversationId, LineUp, Model, Price, Problem, Profile};
+use plenum_protocol::{
+    AgentName, Assistant, Connection, ConnectionId, ConversationId, Council, LineUp, Model, Pool, Price, Problem,
+    Profile,
+};
 use rusqlite::{Connection as Database, Row};
+use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value;
+use strum::VariantArray;
 
 use crate::{
     Change, Outcome, SecretsPlace, Section, Store, conversations, settings,
@@ -102,37 +107,17 @@ impl Store {
             }
             follows
         };
-        for (name, mut line_up) in settings::section::<LineUp>(database, Section::LineUps)? {
-            if line_up.seats.iter_mut().fold(false, |any, (agent, _)| rename(agent) | any) {
-                self.put_setting(database, Section::LineUps, &name, Some(&line_up))?;
-            }
-        }
-        for (name, mut council) in settings::section::<plenum_protocol::Council>(database, Section::Councils)? {
-            if council.agents_mut().fold(false, |any, agent| rename(agent) | any) {
-                self.put_setting(database, Section::Councils, &name, Some(&council))?;
-            }
-        }
-        for (name, mut pool) in settings::section::<plenum_protocol::Pool>(database, Section::Pools)? {
-            if pool.members.iter_mut().fold(false, |any, member| rename(&mut member.agent) | any) {
-                self.put_setting(database, Section::Pools, &name, Some(&pool))?;
-            }
-        }
-        for (name, price) in settings::section::<Price>(database, Section::Prices)? {
-            let mut agent = AgentName::from(name.as_str());
-            if agent.model().is_some() && rename(&mut agent) {
-                self.put_setting(database, Section::Prices, &name, None::<&Price>)?;
-                let price = Price { model: agent.to_string(), ..price };
-                self.put_setting(database, Section::Prices, agent.as_str(), Some(&price))?;
-            }
+        let mut changes = Vec::new();
+        for &section in Section::VARIANTS {
+            changes.extend(self.rename_in_section(database, section, &rename)?);
         }
         votes::follow_rename(database, old, new)?;
         let sql = "UPDATE messages
                    SET origin = json_set(origin, '$.agent.agent', ?2 || substr(origin ->> '$.agent.agent', length(?1) + 1))
                    WHERE instr((origin ->> '$.agent.agent') || '/', ?1 || '/') = 1 RETURNING conversation";
         let answered = BTreeSet::from_iter(rows(database, sql, (old, new), |row| row.get(0).map(ConversationId))?);
-        let mut changes =
-            Vec::from([Section::LineUps, Section::Councils, Section::Pools, Section::Prices].map(Change::Settings));
-        changes.push(self.rename_in_assistants(database, (old, new), rename)?);
+        self.rename_in_grants(database, old, new)?;
+        changes.extend(self.rename_in_keys(database, old, new)?);
         changes.extend(self.rename_workflow_agents(database, rename)?);
         changes.extend(self.rename_channel_agents(database, rename)?);
         changes.extend(self.rename_task_agents(database, &rename)?);
@@ -146,6 +131,69 @@ impl Store {
             }
         }
         Ok(changes)
+    }
+
+    /// `None` for a section that names no agents. Each is listed, so that a new one must say whether it does.
+    fn rename_in_section(&self, database: &Database, section: Section, rename: Rename) -> Outcome<Option<Change>> {
+        let any = |agents: &mut dyn Iterator<Item = &mut AgentName>| agents.fold(false, |any, one| rename(one) | any);
+        match section {
+            Section::LineUps => self.rewrite_section(database, section, |line_up: &mut LineUp| {
+                any(&mut line_up.seats.iter_mut().map(|(agent, _)| agent))
+            })?,
+            Section::Councils => {
+                self.rewrite_section(database, section, |council: &mut Council| any(&mut council.agents_mut()))?
+            }
+            Section::Pools => self.rewrite_section(database, section, |pool: &mut Pool| {
+                any(&mut pool.members.iter_mut().map(|member| &mut member.agent))
+            })?,
+            Section::Assistants => self.rewrite_section(database, section, |assistant: &mut Assistant| {
+                any(&mut assistant.fast_model.iter_mut().chain([&mut assistant.model]))
+            })?,
+            Section::Prices => {
+                for (name, price) in settings::section::<Price>(database, section)? {
+                    let mut agent = AgentName::from(name.as_str());
+                    if agent.model().is_some() && rename(&mut agent) {
+                        self.put_setting(database, section, &name, None::<&Price>)?;
+                        let price = Price { model: agent.to_string(), ..price };
+                        self.put_setting(database, section, agent.as_str(), Some(&price))?;
+                    }
+                }
+            }
+            Section::Preferences
+            | Section::Tools
+            | Section::Prompts
+            | Section::Limits
+            | Section::Calls
+            | Section::Scan
+            | Section::SystemKeys
+            | Section::NamedSecrets
+            | Section::WorkflowServers
+            | Section::Trackers
+            | Section::McpServers
+            | Section::McpSignIns
+            | Section::McpTrust
+            | Section::Lock
+            | Section::UpdateFeed
+            | Section::KnownGateways
+            | Section::StudioId
+            | Section::DiscardedSecrets => return Ok(None),
+        }
+        Ok(Some(Change::Settings(section)))
+    }
+
+    /// `rewrite` says whether it changed the value.
+    fn rewrite_section<T: Serialize + DeserializeOwned>(
+        &self,
+        database: &Database,
+        section: Section,
+        rewrite: impl Fn(&mut T) -> bool,
+    ) -> Outcome<()> {
+        for (name, mut value) in settings::section(database, section)? {
+            if rewrite(&mut value) {
+                self.put_setting(database, section, &name, Some(&value))?;
+            }
+        }
+        Ok(())
     }
 }
 

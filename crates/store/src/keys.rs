@@ -32,6 +32,22 @@ fn insert(database: &Database, key: &GatewayKey, digest: &[u8]) -> Outcome<()> {
         .map(drop)
 }
 
+/// The keys that list the agent `old` or one of its models, as they are once it is called `new`.
+fn renamed_in(database: &Database, old: &str, new: &str) -> Outcome<Vec<GatewayKey>> {
+    let mut keys = select(database, "true", [])?;
+    keys.retain_mut(|GatewayKey { limits, .. }| {
+        let mut is_listed = false;
+        for agent in limits.agents.iter_mut().chain(&mut limits.grants) {
+            let rest = agent.as_str().strip_prefix(old).filter(|rest| rest.is_empty() || rest.starts_with('/'));
+            if let Some(renamed) = rest.map(|rest| format!("{new}{rest}")) {
+                (*agent, is_listed) = (renamed.as_str().into(), true);
+            }
+        }
+        is_listed
+    });
+    Ok(keys)
+}
+
 fn keep_session(database: &Database, key: KeyId, session: &Secret, token: &Secret) -> Outcome<()> {
     let expires = Time(Timestamp::now() + SESSION_LIFE);
     execute(database, "REPLACE INTO gateway_sessions VALUES (?, ?, ?, ?)", (hash(session), key.0, hash(token), expires))
@@ -60,9 +76,27 @@ impl Store {
     pub fn limit_gateway_key(&mut self, name: &str, limits: KeyLimits) -> Result<GatewayKey, Problem> {
         self.write_synced(true, |store, database| {
             let key = GatewayKey { limits, ..named(database, name)? };
-            execute(database, "UPDATE gateway_keys SET key = ? WHERE id = ?", (Json(&key), key.id.0))?;
-            store.record(database, Change::Keys).map(|()| key)
+            store.update_key(database, &key).map(|()| key)
         })
+    }
+
+    fn update_key(&self, database: &Database, key: &GatewayKey) -> Outcome<()> {
+        execute(database, "UPDATE gateway_keys SET key = ? WHERE id = ?", (Json(key), key.id.0))?;
+        self.record(database, Change::Keys)
+    }
+
+    /// Puts `new` in the place of the agent `old` in every key's lists. It writes only if one has it.
+    pub fn rename_for_keys(&mut self, old: &str, new: &str) -> Result<Option<Change>, Problem> {
+        if self.read(|database| renamed_in(database, old, new))?.is_empty() {
+            return Ok(None);
+        }
+        self.write_synced(true, |store, database| store.rename_in_keys(database, old, new))
+    }
+
+    pub(crate) fn rename_in_keys(&self, database: &Database, old: &str, new: &str) -> Outcome<Option<Change>> {
+        let keys = renamed_in(database, old, new)?;
+        keys.iter().try_for_each(|key| self.update_key(database, key))?;
+        Ok((!keys.is_empty()).then_some(Change::Keys))
     }
 
     pub fn revoke_gateway_key(&mut self, name: &str) -> Result<(), Problem> {

@@ -13,13 +13,12 @@ use plenum_protocol::{
     Confinement, Kind, Level, Model, Problem, Resolver, Rule, ToolPlace, Toolset,
 };
 
-use super::{all, find, host::EngineHost, knowledge, notes, toolbox};
+use super::{find, host::EngineHost, knowledge, notes, toolbox};
 use crate::{
     connections,
     core::{Core, Handle},
-    councils,
+    namespace::{self, Composite},
     network::blocking,
-    pools,
     runs::{self, Delegate},
     undo::copies,
 };
@@ -47,8 +46,11 @@ pub fn is_looping(core: &Core, agent: &AgentName, settings: &AgentSettings) -> R
 }
 
 fn passes_project_on(core: &Core, agent: &AgentName) -> Result<bool, Problem> {
-    let is_program = connections::find_model(core, agent).is_ok_and(|(stored, _)| stored.connection.kind == Kind::Acp);
-    Ok(is_program || councils::find(core, agent)?.is_some() || find(core, agent)?.is_some())
+    Ok(match namespace::composite(core, agent)? {
+        Some(Composite::Assistant(_) | Composite::Council(_)) => true,
+        Some(Composite::Pool(_) | Composite::Workflow(_)) => false,
+        None => connections::find_model(core, agent).is_ok_and(|(stored, _)| stored.connection.kind == Kind::Acp),
+    })
 }
 
 /// The agent of that name. A plain model that is given a project becomes an assistant with every tool.
@@ -151,8 +153,11 @@ async fn place_for(
 
 /// Every agent that this call has not come through, those with names of their own first.
 fn peers_of(core: &Core, context: &CallContext) -> Result<Vec<Peer>, Problem> {
-    let mut others = Vec::from_iter(councils::all(core)?.iter().map(|council| council.agent()));
-    others.extend(pools::all(core)?.iter().map(|pool| pool.name.as_str().into()));
+    let peer = |holder: Composite| Peer {
+        name: holder.name().into(),
+        is_assistant: matches!(holder, Composite::Assistant(_)),
+    };
+    let (holders, mut others) = (namespace::name_holders(core)?.into_iter().map(peer), Vec::<AgentName>::new());
     let mut stored = core.store.connections()?;
     stored.extend(crate::models::connection(core));
     stored.sort_by_key(|stored| !stored.connection.kind.is_agent());
@@ -161,7 +166,6 @@ fn peers_of(core: &Core, context: &CallContext) -> Result<Vec<Peer>, Problem> {
         let models = connection.models.iter().filter(|model| connection.offers_for_chat(model));
         others.extend(models.map(|model| AgentName::new(&connection.name, &model.name)));
     }
-    let assistants = all(core)?.into_iter().map(|assistant| Peer { name: assistant.agent(), is_assistant: true });
-    let peers = assistants.chain(others.into_iter().map(|name| Peer { name, is_assistant: false }));
+    let peers = holders.chain(others.into_iter().map(|name| Peer { name, is_assistant: false }));
     Ok(peers.filter(|peer| !context.chain().contains(&peer.name)).collect())
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 use plenum_protocol::{AgentName, Assistant, AssistantProblem, Budget, Problem};
 use plenum_store::Section;
 
-use crate::{checks, connections, core::Core, namespace, peers, pools};
+use crate::{checks, connections, core::Core, keys, namespace, peers, pools};
 
 pub fn all(core: &Core) -> Result<Vec<Assistant>, Problem> {
     core.store.values(Section::Assistants)
@@ -50,12 +50,13 @@ pub fn save(core: &mut Core, mut assistant: Assistant, replaces: Option<String>)
 /// It is a model or a pool of them, and no agent that does its own work.
 fn check_model(core: &Core, model: &AgentName) -> Result<(), Problem> {
     let is_model = pools::find(core, model)?.is_some()
-        || !crate::workflows::agent::is_composite(core, model)? && !connections::find_model(core, model)?.1.is_empty();
+        || !namespace::is_composite(core, model)? && !connections::find_model(core, model)?.1.is_empty();
     if is_model { Ok(()) } else { Err(AssistantProblem::TakesNoTools { agent: model.clone() }.into()) }
 }
 
 pub fn remove(core: &mut Core, name: &str) -> Result<(), Problem> {
     let assistant = named(core, name)?;
+    keys::forget_agent(core, &assistant.name)?;
     core.store.remove_assistant(&assistant.name)?;
     super::announce(core)
 }

@@ -8,10 +8,11 @@ use plenum_protocol::{
 };
 
 use crate::{
-    assistants, connections,
+    connections,
     core::Core,
-    councils, models, namespace, pools,
-    workflows::{self, library},
+    models,
+    namespace::{self, Composite},
+    workflows::library,
 };
 
 #[derive(Clone, Debug, PartialEq)]
@@ -43,7 +44,7 @@ pub fn check(key: &GatewayKey, agent: &AgentName, nature: Nature) -> Result<(), 
     }
 }
 
-/// It follows every agent that `agent` may ask, in the order in which names are resolved.
+/// It follows every agent that `agent` may ask.
 pub fn nature(core: &Core, agent: &AgentName) -> Result<Nature, Problem> {
     let (mut open, mut seen) = (vec![agent.clone()], HashSet::new());
     let mut nature = Nature::Server;
@@ -51,22 +52,23 @@ pub fn nature(core: &Core, agent: &AgentName) -> Result<Nature, Problem> {
         if !seen.insert(agent.clone()) {
             continue;
         }
-        let asked = if let Some(pool) = pools::find(core, &agent)? {
-            Some(pool.members.into_iter().map(|member| member.agent).collect())
-        } else if assistants::find(core, &agent)?.is_some() {
-            None
-        } else if let Some(council) = councils::find(core, &agent)? {
-            // A seat with a project makes an assistant of a plain model.
-            let is_plain = council.seats.iter().all(|(_, settings)| settings.assignment.project.is_none());
-            let seated = council.seats.iter().map(|(member, _)| member);
-            is_plain.then(|| seated.chain(council.method.agents()).cloned().collect())
-        } else if let Some(SavedWorkflow { workflow, .. }) = workflows::agent::find(core, &agent)? {
-            let called = library::trusted_library(core, None, &workflow).ok();
-            called.and_then(|called| asked_by(called.values().chain([&*workflow])))
-        } else if connections::find_model(core, &agent).is_ok_and(|(stored, _)| stored.connection.kind == Kind::Acp) {
-            None
-        } else {
-            continue;
+        let asked = match namespace::composite(core, &agent)? {
+            Some(Composite::Pool(pool)) => Some(pool.member_names()),
+            Some(Composite::Assistant(_)) => None,
+            Some(Composite::Council(council)) => {
+                // A seat with a project makes an assistant of a plain model.
+                let is_plain = council.seats.iter().all(|(_, settings)| settings.assignment.project.is_none());
+                let seated = council.seats.iter().map(|(member, _)| member);
+                is_plain.then(|| seated.chain(council.method.agents()).cloned().collect())
+            }
+            Some(Composite::Workflow(SavedWorkflow { workflow, .. })) => {
+                let called = library::trusted_library(core, None, &workflow).ok();
+                called.and_then(|called| asked_by(called.values().chain([&*workflow])))
+            }
+            None => match connections::find_model(core, &agent) {
+                Ok((stored, _)) if stored.connection.kind == Kind::Acp => None,
+                _ => continue,
+            },
         };
         let Some(asked): Option<Vec<AgentName>> = asked else { return Ok(Nature::UsesTools) };
         open.extend(asked);
@@ -119,16 +121,22 @@ fn asked_by<'a>(workflows: impl Iterator<Item = &'a Workflow>) -> Option<Vec<Age
 
 pub fn offered(core: &Core, key: &GatewayKey) -> Result<Vec<Offered>, Problem> {
     let offer = |kind, name: AgentName| Offered { name, kind, description: String::new() };
-    let mut all = Vec::from_iter(pools::all(core)?.iter().map(|pool| offer("pool", pool.name.as_str().into())));
-    all.extend(councils::all(core)?.iter().map(|council| offer("council", council.agent())));
-    all.extend(assistants::all(core)?.iter().map(|assistant| offer("assistant", assistant.agent())));
+    let mut composites = namespace::name_holders(core)?;
     for id in core.store.workflow_ids()? {
-        let SavedWorkflow { summary, workflow, .. } = core.store.workflow(id, None)?;
-        let name = AgentName::from(summary.name.as_str());
-        if summary.is_trusted && !namespace::is_shadowed(core, &name)? {
-            all.push(Offered { name, kind: "workflow", description: workflow.description });
+        let saved = core.store.workflow(id, None)?;
+        if saved.summary.is_trusted && !namespace::is_shadowed(core, &saved.summary.name.as_str().into())? {
+            composites.push(Composite::Workflow(saved));
         }
     }
+    let mut all = Vec::from_iter(composites.into_iter().map(|composite| {
+        let name = composite.name().into();
+        match composite {
+            Composite::Assistant(_) => offer("assistant", name),
+            Composite::Council(_) => offer("council", name),
+            Composite::Pool(_) => offer("pool", name),
+            Composite::Workflow(saved) => Offered { name, kind: "workflow", description: saved.workflow.description },
+        }
+    }));
     for connection in core.store.connections()?.into_iter().chain(models::connection(core)).map(|one| one.connection) {
         all.extend(connection.kind.is_agent().then(|| offer("agent", connection.name.as_str().into())));
         // Gateways that are connected to each other would list each other's lists, which would grow at every check.

@@ -9,6 +9,7 @@ use plenum_protocol::{
 use crate::{
     connections::{self, Ticket},
     core::Core,
+    namespace,
     prices::{self, Tariff},
     runs,
 };
@@ -63,7 +64,7 @@ impl Queue {
         let judge = setup.judge.clone().map(|judge| Column::new(judge, steady));
         let (mut seats, mut lanes) = (Vec::new(), Vec::<Lane>::new());
         for column in setup.columns.iter().cloned().chain(judge) {
-            let is_composite = crate::workflows::agent::is_composite(core, &column.agent)?;
+            let is_composite = namespace::is_composite(core, &column.agent)?;
             let found = (!is_composite).then(|| connections::find_model(core, &column.agent)).transpose()?;
             let (agent, tariff) = runs::price(core, &prices, &column.agent);
             let has_budget = setup.limits.budget_dollars.is_some();

@@ -17,7 +17,8 @@ use super::breaker::{Breaker, Input};
 use crate::{
     connections,
     core::{Core, Handle},
-    councils, saving,
+    namespace::{self, Composite},
+    saving,
 };
 
 /// An agent that answers thousands of calls a second tells the store thread of its success only so often.
@@ -121,14 +122,12 @@ impl Agent for Observed {
 }
 
 fn locate(core: &Core, name: &AgentName) -> Result<(NodeId, Option<ConnectionId>), Problem> {
-    if let Some(assistant) = crate::assistants::find(core, name)? {
-        return Ok((NodeId::assistant(&assistant.name), None));
-    }
-    if let Some(council) = councils::find(core, name)? {
-        return Ok((NodeId::council(&council.name), None));
-    }
-    if let Some(saved) = crate::workflows::agent::find(core, name)? {
-        return Ok((NodeId::workflow(saved.summary.id), None));
+    match namespace::composite(core, name)? {
+        Some(Composite::Assistant(assistant)) => return Ok((NodeId::assistant(&assistant.name), None)),
+        Some(Composite::Council(council)) => return Ok((NodeId::council(&council.name), None)),
+        Some(Composite::Workflow(saved)) => return Ok((NodeId::workflow(saved.summary.id), None)),
+        // A pool has no node.
+        Some(Composite::Pool(_)) | None => {}
     }
     let (stored, model) = connections::find_model(core, name)?;
     let (id, models) = (stored.connection.id, stored.connection.models);

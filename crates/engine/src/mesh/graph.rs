@@ -10,7 +10,11 @@ use plenum_protocol::{
 use url::Url;
 
 use super::breaker::Breaker;
-use crate::{connections, core::Core, councils, namespace};
+use crate::{
+    connections,
+    core::Core,
+    namespace::{self, Composite},
+};
 
 const MAX_PEER_NODES: usize = 2000;
 
@@ -43,17 +47,22 @@ impl Graph {
             );
         }
         let mut named = Vec::new();
-        for assistant in crate::assistants::all(core)? {
-            let node = blank(NodeId::assistant(&assistant.name), &assistant.name, NodeKind::Assistant);
-            let health = graph.health_of_members([&assistant.model].into_iter());
-            named.extend(assistant.fast_model.iter().chain([&assistant.model]).map(|it| (node.id.clone(), it.clone())));
-            graph.add(Node { agent: Some(assistant.agent()), health, ..node });
-        }
-        for council in councils::all(core)? {
-            let node = blank(NodeId::council(&council.name), &council.name, NodeKind::Council);
-            let health = graph.health_of_members(council.seats.iter().map(|(agent, _)| agent));
-            named.extend(council.seats.iter().map(|(agent, _)| (node.id.clone(), agent.clone())));
-            graph.add(Node { agent: Some(council.agent()), health, ..node });
+        for holder in namespace::name_holders(core)? {
+            let name = holder.name();
+            let (node, members, spare) = match &holder {
+                Composite::Assistant(assistant) => {
+                    let node = blank(NodeId::assistant(name), name, NodeKind::Assistant);
+                    (node, vec![&assistant.model], assistant.fast_model.as_ref())
+                }
+                Composite::Council(council) => {
+                    let seated = council.seats.iter().map(|(agent, _)| agent).collect();
+                    (blank(NodeId::council(name), name, NodeKind::Council), seated, None)
+                }
+                Composite::Pool(_) | Composite::Workflow(_) => continue,
+            };
+            let health = graph.health_of_members(members.iter().copied());
+            named.extend(spare.into_iter().chain(members).map(|agent| (node.id.clone(), agent.clone())));
+            graph.add(Node { agent: Some(name.into()), health, ..node });
         }
         let mut read_before = std::mem::take(&mut core.mesh.workflows);
         for saved in core.store.workflows(None)?.items {

@@ -16,6 +16,8 @@ use super::context;
 use crate::{
     assistants, checks, connections,
     core::{Core, Handle},
+    namespace::{self, Composite},
+    pools,
 };
 
 pub async fn ask(
@@ -80,11 +82,12 @@ fn ask_afresh(
 
 /// What its server has said of it, which is nothing if it is not listed or is a council or a workflow.
 pub fn model_of(core: &Core, agent: &AgentName) -> Result<Model, Problem> {
-    if let Some(pool) = crate::pools::find(core, agent)? {
-        return crate::pools::present(core, &pool).next().map_or(Ok(Model::default()), |member| model_of(core, member));
-    }
-    if crate::workflows::agent::is_composite(core, agent)? {
-        return Ok(Model::default());
+    match namespace::composite(core, agent)? {
+        Some(Composite::Pool(pool)) => {
+            return pools::present(core, &pool).next().map_or(Ok(Model::default()), |member| model_of(core, member));
+        }
+        Some(_) => return Ok(Model::default()),
+        None => {}
     }
     let (stored, name) = connections::find_model(core, agent)?;
     let is_named = |model: &Model| model.name == name || model.name.strip_suffix(":latest") == Some(&name);

@@ -13,6 +13,7 @@ use plenum_tasks::Repository;
 use plenum_trackers::{Proposal, defused, locate, review};
 
 use super::Connected;
+use crate::gate::unconfined;
 use crate::{
     consulting::Consultation,
     conversations,
@@ -32,7 +33,7 @@ pub(super) fn code_host(core: &Core, project: ProjectId) -> Result<Connected, Pr
 
 pub fn propose(core: &mut Core, id: TaskId, is_draft: bool) -> Result<Response, Problem> {
     // Git signs in with the user's credentials, by programs that the repository's settings name.
-    crate::gate::unconfined::check(core, "git:push")?;
+    unconfined::check(core, unconfined::PUSH_GRANT)?;
     let task = core.store.task(id)?;
     let host = code_host(core, task.card.project)?;
     let is_ready = task.card.column == TaskColumn::HumanReview && !task.card.is_running;

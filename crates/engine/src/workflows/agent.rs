@@ -29,7 +29,7 @@ use super::{
 use crate::{
     clients::LocalLink,
     core::{Core, Handle},
-    councils, inbox, namespace,
+    inbox,
     runs::Delegate,
 };
 
@@ -37,18 +37,6 @@ use crate::{
 const HISTORY: &str = "history";
 /// The input that gets the message, where a workflow names none.
 const TEXT: &str = "text";
-
-pub fn find(core: &Core, agent: &AgentName) -> Result<Option<SavedWorkflow>, Problem> {
-    if namespace::is_shadowed(core, agent)? { Ok(None) } else { core.store.workflow_named(agent.as_str()) }
-}
-
-/// Whether it answers through other agents, and so has no server, model or price of its own.
-pub fn is_composite(core: &Core, agent: &AgentName) -> Result<bool, Problem> {
-    Ok(councils::find(core, agent)?.is_some()
-        || crate::pools::find(core, agent)?.is_some()
-        || crate::assistants::find(core, agent)?.is_some()
-        || find(core, agent)?.is_some())
-}
 
 pub struct WorkflowAgent {
     pub handle: Handle,

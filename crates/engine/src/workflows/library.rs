@@ -14,7 +14,7 @@ use super::{secrets, servers, triggers};
 use crate::{
     checks,
     core::{Core, Response, later, now},
-    history, namespace,
+    history, keys, namespace,
     network::blocking,
     peers,
 };
@@ -37,6 +37,9 @@ pub fn serve(core: &mut Core, command: WorkflowCommand) -> Result<Response, Prob
             now(save(core, WorkflowId::generate(), plenum_workflow::import(*workflow), edit)?)
         }
         WorkflowCommand::Remove { id } => {
+            if let Some(summary) = core.store.workflow_summary(id)? {
+                tell_keys(core, &summary.name, None)?;
+            }
             core.store.remove_workflow(id)?;
             now(announce(core, id)?)
         }
@@ -141,9 +144,7 @@ fn review(core: &Core, workflow: &Workflow) -> Result<WorkflowReview, Problem> {
 fn unknown_agents(core: &Core, workflow: &Workflow) -> Result<Vec<Diagnostic>, Problem> {
     let mut known = vec![plenum_protocol::LOCAL.to_owned()];
     known.extend(core.store.connections()?.into_iter().map(|stored| stored.connection.name));
-    known.extend(crate::pools::all(core)?.into_iter().map(|pool| pool.name));
-    known.extend(crate::assistants::all(core)?.into_iter().map(|assistant| assistant.name));
-    known.extend(crate::councils::all(core)?.into_iter().map(|council| council.name));
+    known.extend(namespace::name_holders(core)?.iter().map(|holder| holder.name().to_owned()));
     let mut found = Vec::new();
     for node in &workflow.nodes {
         let (field, agents) = match &node.action {
@@ -196,7 +197,19 @@ fn rename(core: &mut Core, id: WorkflowId, name: &str) -> Result<SavedWorkflow, 
     for change in core.store.rename_workflow(id, name, is_agent)? {
         peers::announce(core, change)?;
     }
+    tell_keys(core, &old, Some(name))?;
     core.store.workflow(id, None)
+}
+
+/// Their lists follow a workflow while it is an agent, and lose it once it is none.
+fn tell_keys(core: &mut Core, old: &str, new: Option<&str>) -> Result<(), Problem> {
+    if new == Some(old) || namespace::is_shadowed(core, &old.into())? {
+        return Ok(());
+    }
+    match new {
+        Some(new) if !namespace::is_shadowed(core, &new.into())? => keys::follow_rename(core, old, new),
+        _ => keys::forget_agent(core, old),
+    }
 }
 
 /// Keeps somebody else's workflow.
@@ -214,7 +227,9 @@ fn save(core: &mut Core, id: WorkflowId, mut workflow: Workflow, edit: Edit) -> 
     checks::text_size(serde_json::to_vec(&workflow).map_err(Problem::bad_request)?.len())?;
     let name = checks::name(&workflow.name).map_or_else(|_| checks::title_of(&workflow.name), str::to_owned);
     workflow.name = if name.is_empty() { UNNAMED.into() } else { name };
+    let before = core.store.workflow_summary(id)?;
     let saved = core.store.save_workflow(id, workflow, edit)?;
+    before.map_or(Ok(()), |before| tell_keys(core, &before.name, Some(&saved.summary.name)))?;
     announce(core, id).map(|()| saved)
 }
 
