@@ -27,6 +27,11 @@ pub fn labelled_switch(ui: &mut Ui, label: String, on: &mut bool) -> bool {
     row.inner
 }
 
+/// Shows a control under an id of its own, so that it keeps the keyboard while rows come and go before it.
+pub fn steady<R>(ui: &mut Ui, name: &str, control: impl FnOnce(&mut Ui) -> R) -> R {
+    ui.scope_builder(egui::UiBuilder::new().id(ui.id().with(name)), control).inner
+}
+
 pub fn working_ui(ui: &mut Ui) {
     ui.horizontal(|ui| icon_text(ui, Mark::Ticker, Type::Muted, Palette::of(ui).text_muted, t!("working")));
 }

@@ -201,7 +201,7 @@ impl Palette {
                 line(ui, Type::Section, &entry.label);
                 return false;
             }
-            Target::Action(action) => row.icon(ui, action.icon()),
+            Target::Action(action) => row.icon(ui, action.icon()).keyed(entry.enabled),
             Target::Tab(tab) => row.icon(ui, tab.icon()),
             Target::Agent(agent) => {
                 let seated = is_seated(studio, agent);

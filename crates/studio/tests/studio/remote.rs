@@ -6,6 +6,7 @@ use std::sync::{
 };
 
 use egui::Key;
+use egui_kittest::kittest::NodeT;
 use plenum_engine::{Engine, GatewayKeys};
 use plenum_protocol::*;
 use plenum_studio::{Gateways, Opening};
@@ -275,4 +276,15 @@ fn a_key_is_shown_once_then_limited_and_revoked() {
     window.click("Remove…: editor").click("Remove").sees("No keys yet");
     window.click("Keep the journal of calls for").click("7 days");
     assert_eq!(call(&window.engine, CallsCommand::Retention), Retention { days: 7 }.into());
+}
+
+#[test]
+fn a_key_is_made_by_keyboard_alone() {
+    let mut window = World::connected().open(Opening::AsLeft);
+    window.command("Host a gateway").sees("No keys yet").control("New key…").focus();
+    window.input(Vec::new()).key(Key::Enter).write("editor").key(Key::Tab).key(Key::Tab).key(Key::Tab);
+    let adder = window.nodes().find(|node| node.is_focused()).and_then(|node| node.accesskit_node().label()).unwrap();
+    window.key(Key::Enter).write("bee").key(Key::Enter).sees("Remove fake/bee").has_keyboard(&adder);
+    window.key(Key::Tab).key(Key::Tab).key(Key::Enter).sees("Copy").settle().has_keyboard("Copy").key(Key::Enter);
+    assert!(window.clipboard.is_some());
 }

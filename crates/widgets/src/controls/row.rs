@@ -1,5 +1,5 @@
 use egui::{
-    Color32, Id, Response, Sense, TextFormat, Ui, WidgetInfo, WidgetType, pos2,
+    Align2, Color32, Id, Response, Sense, StrokeKind, TextFormat, Ui, WidgetInfo, WidgetType, pos2,
     text::{LayoutJob, TextWrapping},
     vec2,
 };
@@ -8,7 +8,7 @@ use super::{
     Mark, Type, fill, focus_ring,
     text::{one_line, paint_line},
 };
-use crate::theme::{Palette, height, space};
+use crate::theme::{Palette, height, radius, space};
 
 /// A full-width line of a list or menu.
 #[must_use]
@@ -17,6 +17,7 @@ pub struct Row<'a> {
     id: Option<Id>,
     leading: Option<Mark>,
     detail: &'a str,
+    is_detail_keys: bool,
     trailing: Option<Mark>,
     matched: &'a [u32],
     selected: bool,
@@ -30,6 +31,7 @@ impl<'a> Row<'a> {
             id: None,
             leading: None,
             detail: "",
+            is_detail_keys: false,
             trailing: None,
             matched: &[],
             selected: false,
@@ -53,6 +55,11 @@ impl<'a> Row<'a> {
     /// Faint text at the right, such as a shortcut.
     pub fn detail(self, detail: &'a str) -> Self {
         Self { detail, ..self }
+    }
+
+    /// Draws the detail as a keycap.
+    pub fn keyed(self, is_detail_keys: bool) -> Self {
+        Self { is_detail_keys, ..self }
     }
 
     pub fn trailing(self, trailing: Option<Mark>) -> Self {
@@ -114,6 +121,11 @@ impl<'a> Row<'a> {
                 // It may have what the label leaves, with some slack for the bold letters of a match.
                 let label = one_line(ui, self.label, Type::Body.font(), f32::INFINITY).size().x;
                 detail = cut((right - left - label - space::L).max((right - left) * 0.45));
+            }
+            if self.is_detail_keys {
+                let cap = Align2::RIGHT_CENTER.anchor_size(pos2(right, middle), vec2(detail.size().x + 14.0, 20.0));
+                ui.painter().rect(cap, radius::CONTROL, palette.raised, palette.divider(), StrokeKind::Inside);
+                right -= 7.0;
             }
             right -= detail.size().x;
             paint_line(ui, pos2(right, middle), detail, palette.text_faint);

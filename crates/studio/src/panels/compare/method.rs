@@ -12,7 +12,7 @@ use plenum_widgets::{
 };
 
 use crate::{
-    controls::labelled_switch,
+    controls::{labelled_switch, steady},
     dialogs::{Confirm, Dialog, Flow, error_ui, labelled},
     format, i18n,
     link::Pending,
@@ -159,7 +159,7 @@ impl MethodForm {
         });
         let (choices, mut added) = (self.choices(|agent| !self.draft.judges.contains(agent)), None);
         if self.draft.judges.len() < MAX_JUDGES && !choices.is_empty() {
-            dropdown(ui, &t!("judge-add"), &mut added, &choices);
+            steady(ui, "add", |ui| dropdown(ui, &t!("judge-add"), &mut added, &choices));
         }
         self.draft.judges.extend(added.map(|index| self.agents[index].clone()));
     }

@@ -84,12 +84,18 @@ fn grid_ui(
     let left_of = |column: usize| name_width + (column - columns.start) as f32 * width;
     let agent = |place: usize| &board.standings[place].agent;
     let titles = format::Titles::among(board.standings.iter().map(|standing| &standing.agent));
+    let title = |place: usize| titles.of(agent(place));
+    let fits = |title: &str| {
+        ui.painter().layout_no_wrap(title.to_owned(), Type::Caption.font(), Default::default()).size().x < width - 2.0
+    };
+    // Models' names are often too long and too alike for a column, which then goes by its row's number.
+    let has_names = columns.clone().map(title).all(fits);
     for column in columns.clone() {
         let head = Rect::from_min_size(body.min + vec2(left_of(column), 0.0), vec2(width, HEADER_HEIGHT));
         Mark::Avatar(shared.avatar(agent(column))).paint(ui, head.center_top() + vec2(0.0, space::M));
         let (place, color) = (head.center_bottom() - vec2(0.0, space::XS), Palette::of(ui).text_muted);
-        // Models' names are too long and too alike for a column, so it goes by its row's number.
-        ui.painter().text(place, Align2::CENTER_BOTTOM, column + 1, Type::Caption.font(), color);
+        let name = if has_names { title(column).to_owned() } else { (column + 1).to_string() };
+        ui.painter().text(place, Align2::CENTER_BOTTOM, name, Type::Caption.font(), color);
         explain(ui.interact(head, ui.id().with(column), Sense::hover()), || agent(column).to_string());
     }
     for row in rows.clone() {
@@ -97,10 +103,12 @@ fn grid_ui(
         let head = Rect::from_min_size(corner, vec2(name_width - space::XS, height::TAB));
         let name = &mut region(ui, head, Layout::left_to_right(Align::Center));
         name.spacing_mut().item_spacing.x = space::XS;
-        line(name, Type::Caption, (row + 1).to_string());
-        name.add_space((head.left() + space::L + 2.0 - name.cursor().left()).max(0.0));
+        if !has_names {
+            line(name, Type::Caption, (row + 1).to_string());
+            name.add_space((head.left() + space::L + 2.0 - name.cursor().left()).max(0.0));
+        }
         let avatar = Mark::Avatar(shared.avatar(agent(row)));
-        icon_text(name, avatar, Type::Body, Palette::of(name).text, titles.of(agent(row)));
+        icon_text(name, avatar, Type::Body, Palette::of(name).text, title(row));
         for column in columns.clone() {
             let cell = Rect::from_min_size(corner + vec2(left_of(column), 0.0), vec2(width, height::TAB)).shrink(1.0);
             let score = board.score(row, column);

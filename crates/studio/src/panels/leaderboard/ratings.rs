@@ -10,7 +10,7 @@ use plenum_widgets::{
 
 use super::{ROOMY_WIDTH, explain, percent, section};
 use crate::{
-    controls::{cell, number_cell, visible_rows},
+    controls::{cell, number_cell, steady, visible_rows},
     format,
     shared::Shared,
 };
@@ -65,9 +65,7 @@ pub fn show(ui: &mut Ui, shared: &mut Shared, board: &Leaderboard, shows_all: &m
         if count > FIRST_ROWS {
             let label =
                 if *shows_all { t!("leaderboard-show-fewer") } else { t!("leaderboard-show-all", count = count) };
-            // Its own id keeps the keyboard on it while rows come and go above.
-            let footer = egui::UiBuilder::new().id(ui.id().with("more"));
-            *shows_all ^= ui.scope_builder(footer, |ui| Button::plain(&label).clicked(ui)).inner;
+            *shows_all ^= steady(ui, "more", |ui| Button::plain(&label).clicked(ui));
         }
     });
 }

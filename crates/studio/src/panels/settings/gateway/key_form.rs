@@ -10,7 +10,7 @@ use plenum_widgets::{
 
 use super::role_name;
 use crate::{
-    controls::pick_agent,
+    controls::{pick_agent, steady},
     dialogs::{Dialog, FirstFocus, Flow, arrived, error_ui, form, labelled, labelled_field, read_count},
     format, i18n,
     link::Pending,
@@ -68,7 +68,9 @@ impl KeyForm {
             Ok(limits) => {
                 let role = if self.is_system { Role::System } else { Role::Contribute };
                 let command = KeyCommand::Create { name: Some(name).filter(|name| !name.is_empty()), role, limits };
-                self.saving = shared.link.change(command, |studio, made| studio.shared.open_dialog(NewKey(made)));
+                self.saving = shared
+                    .link
+                    .change(command, |studio, made| studio.shared.open_dialog(NewKey(made, FirstFocus::default())));
             }
         }
     }
@@ -115,7 +117,8 @@ pub fn agents_ui(
         });
         ui.horizontal(|ui| {
             let add = t!("keys-add-agent");
-            let add = Button::outlined(&add).named(&named(add.clone())).icon(icons::PLUS).show(ui);
+            let add =
+                steady(ui, &label, |ui| Button::outlined(&add).named(&named(add.clone())).icon(icons::PLUS).show(ui));
             let chosen = pick_agent(&add, shared, search, list);
             list.extend(chosen.filter(|agent| !list.contains(agent)));
             list.is_empty().then(|| line(ui, Type::Faint, empty));
@@ -133,7 +136,7 @@ impl Dialog for KeyForm {
     }
 }
 
-struct NewKey(KeyWithSecret);
+struct NewKey(KeyWithSecret, FirstFocus);
 
 impl Dialog for NewKey {
     fn show(&mut self, ctx: &Context, shared: &mut Shared) -> Flow {
@@ -144,7 +147,9 @@ impl Dialog for NewKey {
             banner(ui, icons::KEY, Palette::of(ui).warning, t!("keys-shown-once"));
         };
         let dismissed = dialog(ctx, &t!("keys-made", name = &key.name), WIDTH, &mut (), body, |ui, _| {
-            if Button::primary(&t!("copy")).icon(icons::COPY).clicked(ui) {
+            let copy = Button::primary(&t!("copy")).icon(icons::COPY).show(ui);
+            self.1.is_due(ui).then(|| copy.request_focus());
+            if copy.clicked() {
                 shared.copy(ui, secret.expose().to_owned());
             }
             closed = Button::outlined(&t!("close")).clicked(ui);
