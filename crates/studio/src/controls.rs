@@ -27,9 +27,9 @@ pub fn labelled_switch(ui: &mut Ui, label: String, on: &mut bool) -> bool {
     row.inner
 }
 
-/// Shows a control under an id of its own, so that it keeps the keyboard while rows come and go before it.
-pub fn steady<R>(ui: &mut Ui, name: &str, control: impl FnOnce(&mut Ui) -> R) -> R {
-    ui.scope_builder(egui::UiBuilder::new().id(ui.id().with(name)), control).inner
+/// A child whose widgets keep their ids, and so the keyboard, whatever appears above it.
+pub fn steady<R>(ui: &mut Ui, key: impl egui::AsIdSalt, show: impl FnOnce(&mut Ui) -> R) -> R {
+    ui.scope_builder(egui::UiBuilder::new().id(ui.id().with(key)), show).inner
 }
 
 pub fn working_ui(ui: &mut Ui) {

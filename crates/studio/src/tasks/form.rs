@@ -183,6 +183,8 @@ fn chips_ui(ui: &mut Ui, label: &str, names: &[String], add: &str) -> (Option<us
             let chip = Button::outlined(format::head(name, CHIP_CHARACTERS)).trailing_icon(icons::X);
             chip.named(&t!("remove-named", name = name)).clicked(ui).then(|| removed = Some(index));
         }
+        // Its id stays as names are added, so the keyboard does not pass to a button that removes one.
+        ui.skip_ahead_auto_ids(usize::from(u16::MAX).saturating_sub(names.len()));
         (removed, Button::plain(add).icon(icons::PLUS).show(ui))
     };
     labelled(ui, label, |ui| ui.horizontal_wrapped(chips).inner)

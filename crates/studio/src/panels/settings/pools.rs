@@ -10,7 +10,7 @@ use plenum_widgets::{
 };
 
 use crate::{
-    controls::pick_agent,
+    controls::{pick_agent, steady},
     dialogs::{Confirm, arrived, error_ui, labelled_field},
     format,
     link::Pending,
@@ -53,7 +53,7 @@ impl Pools {
             stays
         });
         ui.horizontal_wrapped(|ui| {
-            let add = Button::outlined(&t!("pool-add-member")).icon(icons::PLUS).show(ui);
+            let add = steady(ui, "add", |ui| Button::outlined(&t!("pool-add-member")).icon(icons::PLUS).show(ui));
             let chosen = pick_agent(&add, shared, &mut self.search, &self.members);
             self.members.extend(chosen.filter(|agent| !self.members.contains(agent)));
             let is_ready = !self.name.trim().is_empty() && !self.saving.is_waiting();

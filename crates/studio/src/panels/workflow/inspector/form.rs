@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, hash_map::Entry};
 
-use egui::{Color32, Response, Ui, UiBuilder};
+use egui::{Color32, Response, Ui};
 use plenum_protocol::{
     WorkflowProblem,
     workflow::{Severity, Workflow},
@@ -21,6 +21,7 @@ use super::{
     drafts::{Draft, Drafts},
 };
 use crate::{
+    controls::steady,
     editor, format, i18n,
     panels::workflow::unread::{Typed, UnreadFields},
     shared::Shared,
@@ -72,11 +73,6 @@ pub fn error_ui(ui: &mut Ui, message: impl Into<String>) {
 
 pub fn refusal(line: usize, message: String) -> Note {
     Note { line, is_error: true, message }
-}
-
-/// A child whose widgets keep their ids, and so the keyboard, whatever appears above it.
-pub fn steady<R>(ui: &mut Ui, key: impl egui::AsIdSalt, show: impl FnOnce(&mut Ui) -> R) -> R {
-    ui.scope_builder(UiBuilder::new().id(ui.id().with(key)), show).inner
 }
 
 pub fn section_ui(ui: &mut Ui, title: String) {

@@ -17,10 +17,10 @@ use strum::VariantArray;
 use super::{
     drafts::{Pairs, Renaming},
     fields::parse_json,
-    form::{Form, error_ui, refusal, steady},
+    form::{Form, error_ui, refusal},
     picker::Picker,
 };
-use crate::{editor, i18n, panels::workflow::unread::Typed};
+use crate::{controls::steady, editor, i18n, panels::workflow::unread::Typed};
 
 /// Each item with a button at its right that removes it. `show` is given the item's name.
 fn rows_ui<T>(
