@@ -13,8 +13,10 @@ use plenum_protocol::{
 };
 use plenum_store::SecretsPlace;
 
-use crate::core::{Core, Handle, Response, later, now};
-use crate::gate::unconfined;
+use crate::{
+    core::{Core, Handle, Response, later, now},
+    gate::unconfined,
+};
 
 /// How long an answer waits for a server, which goes on starting for the next.
 const GATHER_LIMIT: Duration = Duration::from_secs(20);

@@ -13,6 +13,13 @@ use crate::{
     sql::{Json, Time, Window, execute, exists, json, rows},
 };
 
+const OF_RUN: &str = "SELECT item FROM inbox INDEXED BY inbox_by_conversation
+                      WHERE conversation = (SELECT conversation FROM runs WHERE id = ?) AND answer IS NULL
+                      ORDER BY asked_at DESC, id DESC";
+/// The index finds them by how their JSON begins.
+const REQUEST_SOURCES: &str = r#"SELECT source FROM inbox WHERE source GLOB '{"type":"approval"*'
+                                 UNION SELECT source FROM inbox WHERE source GLOB '{"type":"escalation"*'"#;
+
 pub struct StoredItem {
     pub item: InboxItem,
     /// Null if it was dismissed.
@@ -32,10 +39,7 @@ impl Store {
 
     /// The open questions, newest first. It reads only those of the run's conversation.
     pub fn inbox_of_run(&self, run: RunId) -> Result<Vec<InboxItem>, Problem> {
-        let sql = "SELECT item FROM inbox INDEXED BY inbox_by_conversation
-                   WHERE conversation = (SELECT conversation FROM runs WHERE id = ?) AND answer IS NULL
-                   ORDER BY asked_at DESC, id DESC";
-        let mut items = self.items(sql, [run.0])?;
+        let mut items = self.items(OF_RUN, [run.0])?;
         items.retain(|item| item.run == Some(run));
         Ok(items)
     }
@@ -49,11 +53,9 @@ impl Store {
         self.items("SELECT item FROM inbox WHERE source = ?", [Json(source)])
     }
 
-    /// Of every approval and escalation, open or not. The index finds them by how their JSON begins.
+    /// Of every approval and escalation, open or not.
     pub fn inbox_request_sources(&self) -> Result<Vec<InboxSource>, Problem> {
-        let sql = r#"SELECT source FROM inbox WHERE source GLOB '{"type":"approval"*'
-                     UNION SELECT source FROM inbox WHERE source GLOB '{"type":"escalation"*'"#;
-        self.read(|database| rows(database, sql, [], |row| json(row, "source")))
+        self.read(|database| rows(database, REQUEST_SOURCES, [], |row| json(row, "source")))
     }
 
     pub fn inbox_items_in(&self, conversation: ConversationId) -> Result<Vec<InboxItem>, Problem> {
@@ -176,4 +178,20 @@ fn find(database: &Database, id: InboxId) -> Outcome<Option<StoredItem>> {
         Ok(StoredItem { item: json(row, "item")?, answer, process: row.get("process")? })
     });
     Ok(found?.pop())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_every_run_and_every_poll_reads_scans_no_table() {
+        let folder = tempfile::tempdir().unwrap();
+        let store = Store::open(folder.path()).unwrap();
+        for sql in [OF_RUN, REQUEST_SOURCES] {
+            let sql = format!("EXPLAIN QUERY PLAN {}", sql.replace('?', "x'00'"));
+            let plan: Vec<String> = rows(&store.database, &sql, [], |row| row.get("detail")).unwrap();
+            assert!(plan.iter().all(|step| !step.starts_with("SCAN")), "{plan:?}");
+        }
+    }
 }

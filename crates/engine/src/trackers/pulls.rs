@@ -13,11 +13,11 @@ use plenum_tasks::Repository;
 use plenum_trackers::{Proposal, defused, locate, review};
 
 use super::Connected;
-use crate::gate::unconfined;
 use crate::{
     consulting::Consultation,
     conversations,
     core::{Core, Response, later},
+    gate::unconfined,
     network::blocking,
     runs, tasks,
 };

@@ -197,7 +197,9 @@ fn rename(core: &mut Core, id: WorkflowId, name: &str) -> Result<SavedWorkflow, 
     for change in core.store.rename_workflow(id, name, is_agent)? {
         peers::announce(core, change)?;
     }
-    tell_keys(core, &old, Some(name))?;
+    if !is_agent {
+        tell_keys(core, &old, Some(name))?;
+    }
     core.store.workflow(id, None)
 }
 

@@ -362,8 +362,13 @@ fn a_thousand_runs_wait_and_any_of_them_goes_on() {
     }
     assert_eq!(client.get::<RunOverview>(RunCommand::Overview).running, []);
     assert_eq!(client.open_questions().len(), 1000);
+    let newest = client.open_questions().remove(0);
+    let reads = [InboxCommand::OfRun { run: newest.run.unwrap() }, InboxCommand::Find { id: newest.id }];
+    let read = |client: &mut Client| reads.clone().map(|read| client.get::<Page<InboxItem>>(read).items);
+    assert_eq!(read(&mut client), [[newest.clone()], [newest]]);
     let run = client.answer_with(json!("yes")).unwrap();
     assert_eq!(client.output(run.id), json!("yes"));
+    assert!(read(&mut client).iter().all(Vec::is_empty));
 }
 
 #[test]

@@ -10,7 +10,7 @@ use std::{
 };
 
 use plenum_gateway::{Certificate, Options, Server};
-use plenum_protocol::{AccessProblem, GatewayKey, KeyCommand, KeyLimits, Problem, Role};
+use plenum_protocol::{AccessProblem, GatewayKey, KeyCommand, KeyLimits, MAX_REQUEST_VALUES, Problem, Role};
 use plenum_testing::{FakeModels, Reply};
 use serde_json::{Value, json};
 
@@ -132,6 +132,30 @@ fn a_body_is_bounded_in_size_and_time() {
         assert!(reply.starts_with(&format!("HTTP/1.1 {status}")), "{reply}");
     }
     assert!(!rest_of(gateway.raw(head)).contains("200"));
+}
+
+#[test]
+fn a_body_of_too_many_values_is_refused_on_every_route_unless_it_is_a_file() {
+    let gateway = Harness::start();
+    let _server = gateway.echo();
+    let post = |path: &str, body: Vec<u8>| {
+        let request = gateway.request("POST", path, &gateway.system).header("Content-Type", "application/json");
+        gateway.send(request.header("Accept", "application/json, text/event-stream").body(body))
+    };
+    // With the object around them, the last value is one too many. So the gateway has read all when it refuses.
+    let many = json!({"x": vec![0; MAX_REQUEST_VALUES]}).to_string();
+    let in_utf16 = Vec::from_iter(format!("\u{FEFF}{many}").encode_utf16().flat_map(u16::to_le_bytes));
+    let call = json!({"id": "c", "function": {"name": "f", "arguments": many}});
+    let in_call = json!({"messages": [{"role": "assistant", "tool_calls": [call]}]}).to_string();
+    let routes = [CHAT, "/mcp", "/a2a", "/api/chat", "/plenum/v1/commands", "/plenum/v1/conversations"];
+    let plain = routes.into_iter().map(|path| (path, many.clone().into_bytes()));
+    for (path, body) in plain.chain([("/api/chat", in_utf16), (CHAT, in_call.into_bytes())]) {
+        let refused = post(path, body);
+        assert!(refused.status == 413 && refused.text.contains("250000 JSON values"), "{path}: {refused:?}");
+    }
+    let quoted = json!({"messages": [{"role": "user", "content": many}]}).to_string();
+    assert_eq!(post(CHAT, quoted.into_bytes()).status, 200);
+    assert_eq!(post("/plenum/v1/files?name=many.json", many.into_bytes()).status, 200);
 }
 
 #[test]

@@ -3,8 +3,8 @@
 use plenum_protocol::{
     ActivityCommand, AgentSettings, Assignment, Assistant, AssistantCommand, CallsCommand, Connection,
     ConnectionCommand, ConnectionDraft, Council, DecideCommand, InboxCommand, InboxItem, JournaledCall, KeyDraft,
-    KeyLimits, Kind, Level, Method, Page, Price, Retention, Role, SettingsCommand, Spending, Status, WorkflowCommand,
-    WorkflowId,
+    KeyLimits, Kind, Level, Method, Page, Price, Retention, Role, SavedWorkflow, SettingsCommand, Spending, Status,
+    WorkflowCommand, WorkflowId, WorkflowSummary,
 };
 use plenum_testing::{FakeModels, Reply};
 use serde_json::{Value, json};
@@ -19,13 +19,13 @@ pub fn journal(gateway: &Harness) -> Vec<JournaledCall> {
 }
 
 /// Its `steps` run in a row.
-pub fn save_workflow(gateway: &Harness, name: &str, steps: &[Value], output: &str) {
+pub fn save_workflow(gateway: &Harness, name: &str, steps: &[Value], output: &str) -> WorkflowId {
     let (start, end) = (json!({"id": "start", "type": "start"}), json!({"id": "end", "type": "end", "output": output}));
     let nodes = [&[start], steps, &[end]].concat();
     let edges = Value::from_iter(nodes.array_windows().map(|[from, to]| json!({"from": from["id"], "to": to["id"]})));
     let workflow = serde_json::from_value(json!({"name": name, "nodes": nodes, "edges": edges})).unwrap();
     let save = WorkflowCommand::Save { id: WorkflowId::generate(), based_on: None, workflow };
-    gateway.command::<plenum_protocol::WorkflowSummary>(save);
+    gateway.command::<WorkflowSummary>(save).id
 }
 
 fn save_council(gateway: &Harness, name: &str, second: (&str, AgentSettings), merger: Option<&str>) {
@@ -92,6 +92,74 @@ fn a_key_without_a_grant_reaches_no_tool_by_any_way() {
     assert_eq!(listed(&gateway, &gateway.contribute), ["a/m", "harmless", "plain"]);
     assert_eq!(said(&ask(&gateway, &gateway.contribute, "plain", "hi")), "hi");
     assert_eq!(said(&ask(&gateway, &gateway.contribute, "harmless", "hi")), "done");
+}
+
+fn lists_of(gateway: &Harness, key: &str) -> Value {
+    let limits = &gateway.get("/auth/key", key).json()["limits"];
+    json!([limits["agents"], limits["grants"]])
+}
+
+#[test]
+fn a_key_follows_its_connection_and_never_reaches_the_next_of_that_name() {
+    let (gateway, server) = (Harness::start(), FakeModels::start(&["m"], |_| Reply::text("hi")));
+    let (first, _) = (gateway.add("a", &server), gateway.add("ab", &server));
+    let key = limited(&gateway, KeyLimits { agents: vec!["a/m".into(), "abc".into()], ..KeyLimits::default() });
+    let statuses = || ["a/m", "b/m"].map(|agent| ask(&gateway, &key, agent, "hi").status);
+    assert_eq!(statuses(), [200, 403]);
+
+    let (replaces, url, kind) = (Some(first.id), server.url(), Some(Kind::Openai));
+    connect(&gateway, ConnectionDraft { replaces, name: "b".into(), url, kind, ..Default::default() });
+    gateway.add("a", &server);
+    assert_eq!(statuses(), [403, 200]);
+
+    gateway.command::<()>(ConnectionCommand::Remove { name: "b".into() });
+    gateway.add("b", &server);
+    assert_eq!(statuses(), [403, 403]);
+    assert_eq!(lists_of(&gateway, &key), json!([["(removed) b/m", "abc"], []]));
+}
+
+#[test]
+fn a_key_loses_each_kind_of_agent_that_is_removed() {
+    let (gateway, project) = (Harness::start(), tempfile::tempdir().unwrap());
+    let server = gateway.echo();
+    gateway.add("b", &server);
+    save_assistant(&gateway, &project);
+    save_council(&gateway, "jury", ("b/m", AgentSettings::default()), None);
+    gateway.command::<()>(SettingsCommand::SavePool { name: "both".into(), members: vec!["a/m".into(), "b/m".into()] });
+    let flow = save_workflow(&gateway, "flow", &[], "done");
+    let (names, grants) = (["both", "flow", "helper", "jury"], vec!["helper".into()]);
+    let key = limited(&gateway, KeyLimits { agents: names.map(Into::into).into(), grants, ..KeyLimits::default() });
+    assert_eq!(listed(&gateway, &key), names);
+
+    gateway.command::<()>(SettingsCommand::RemovePool { name: "both".into() });
+    gateway.command::<()>(WorkflowCommand::Remove { id: flow });
+    gateway.command::<()>(AssistantCommand::Remove { name: "helper".into() });
+    gateway.command::<()>(DecideCommand::RemoveCouncil { name: "jury".into() });
+    let removed = names.map(|name| format!("(removed) {name}"));
+    assert_eq!(lists_of(&gateway, &key), json!([removed, ["(removed) helper"]]));
+    for name in names.into_iter().chain(["(removed) flow"]) {
+        save_workflow(&gateway, name, &[], "done");
+    }
+    assert!(listed(&gateway, &key).is_empty());
+}
+
+#[test]
+fn a_grant_follows_a_workflow_but_never_becomes_one_for_a_program() {
+    let gateway = Harness::start();
+    let id = save_workflow(&gateway, "flow", &[], "done");
+    let key = limited(&gateway, KeyLimits { grants: vec!["flow".into(), "git:push".into()], ..KeyLimits::default() });
+    let rename = |name: &str| {
+        gateway.command::<WorkflowSummary>(WorkflowCommand::Rename { id, name: name.into() });
+        lists_of(&gateway, &key)[1].clone()
+    };
+    assert_eq!(rename("renamed"), json!(["renamed", "git:push"]));
+    let mut workflow = gateway.command::<SavedWorkflow>(WorkflowCommand::Open { id, revision: None }).workflow;
+    workflow.name = "edited".into();
+    gateway.command::<WorkflowSummary>(WorkflowCommand::Save { id, based_on: None, workflow });
+    assert_eq!(lists_of(&gateway, &key)[1], json!(["edited", "git:push"]));
+    for name in ["mcp:files", "git:push", "free"] {
+        assert_eq!(rename(name), json!(["(removed) edited", "git:push"]), "{name}");
+    }
 }
 
 #[test]

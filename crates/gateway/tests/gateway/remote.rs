@@ -16,7 +16,8 @@ use parking_lot::Mutex;
 use plenum_gateway::{Certificate, Server};
 use plenum_protocol::{
     AgentProblem, Command, ConversationCommand, Entry, Event, FileCommand, FilePreview, FileSource, FromReply,
-    KeyCommand, Link, LinkEvent, Pixels, Problem, Prompt, RemoteProblem, Reply, Request, RequestId, RunCommand, Secret,
+    InboxCommand, InboxId, KeyCommand, Link, LinkEvent, MAX_REQUEST_VALUES, Pixels, Problem, Prompt, RemoteProblem,
+    Reply, Request, RequestId, RunCommand, Secret, SkillContent,
 };
 use plenum_remote::Remote;
 
@@ -133,6 +134,16 @@ fn a_dropped_link_catches_up_and_asks_once() {
     assert!(sequences.len() > 2 && sequences.iter().copied().eq(1..=sequences.len() as u64), "{sequences:?}");
     let Ok(Reply::Runs(runs)) = client.ask(2, RunCommand::List { after: None, limit: 9 }) else { panic!() };
     assert_eq!((replies, runs.items.len()), (1, 1));
+}
+
+#[test]
+fn a_command_of_too_many_values_is_refused_by_its_id_and_a_files_bytes_are_one_value() {
+    let harness = Harness::start();
+    let client = Client::new(&harness.server.url(), &harness.system);
+    let answer = InboxCommand::Answer { id: InboxId::generate(), answer: vec![0; MAX_REQUEST_VALUES].into() };
+    assert!(client.ask(7, answer).unwrap_err().to_string().contains("JSON values"));
+    assert!(client.ask(8, KeyCommand::List).is_ok());
+    assert_eq!(serde_json::json!(SkillContent::Bytes(vec![0; 3])), serde_json::json!({"bytes": "AAAA"}));
 }
 
 #[test]
