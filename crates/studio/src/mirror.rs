@@ -7,6 +7,14 @@ use plenum_protocol::{
     Scan, ScanEvent, Status,
 };
 
+#[derive(Clone, Copy)]
+pub enum Composite {
+    Pool,
+    Assistant,
+    Council,
+    Workflow,
+}
+
 #[derive(Default)]
 pub struct Mirror {
     pub connections: Vec<Connection>,
@@ -63,23 +71,25 @@ impl Mirror {
         self.agents_revision += 1;
     }
 
-    /// Every chat model, then every assistant, council and workflow.
+    /// Every chat model, then every pool, assistant, council and workflow.
     pub fn agents(&self) -> impl Iterator<Item = AgentName> {
         let models = self.connections.iter().flat_map(Connection::chat_agents);
-        let models = models.chain(self.pools.iter().map(plenum_protocol::Pool::agent));
-        let models = models.chain(self.assistants().iter().map(plenum_protocol::Assistant::agent));
-        models.chain(self.councils.iter().map(plenum_protocol::Council::agent)).chain(self.workflow_agents())
+        models.chain(self.composites().map(|(agent, _)| agent))
     }
 
-    /// The workflows that may run, but for those whose name another agent has.
-    pub fn workflow_agents(&self) -> impl Iterator<Item = AgentName> {
-        let trusted = self.library.workflows.iter().filter(|saved| saved.is_trusted);
-        trusted.map(|saved| AgentName::from(saved.name.as_str())).filter(|agent| {
-            self.connection(agent.connection()).is_none()
-                && self.assistant(agent).is_none()
-                && self.pools.iter().all(|pool| pool.agent() != *agent)
-                && self.councils.iter().all(|council| council.agent() != *agent)
-        })
+    /// The agents that answer through others. Of workflows, those that may run and whose name no other agent has.
+    pub fn composites(&self) -> impl Iterator<Item = (AgentName, Composite)> {
+        let mut all = Vec::from_iter(self.pools.iter().map(|pool| (pool.agent(), Composite::Pool)));
+        all.extend(self.assistants().iter().map(|assistant| (assistant.agent(), Composite::Assistant)));
+        all.extend(self.councils.iter().map(|council| (council.agent(), Composite::Council)));
+        let holders = all.len();
+        for saved in self.library.workflows.iter().filter(|saved| saved.is_trusted) {
+            let agent = AgentName::from(saved.name.as_str());
+            if self.connection(agent.connection()).is_none() && all[..holders].iter().all(|(held, _)| *held != agent) {
+                all.push((agent, Composite::Workflow));
+            }
+        }
+        all.into_iter()
     }
 
     pub fn model(&self, agent: &AgentName) -> Option<&plenum_protocol::Model> {

@@ -17,6 +17,7 @@ use crate::{
     Studio,
     action::{Action, Group},
     dialogs::Flow,
+    mirror::Composite,
     panels::{Tab, skill::SkillTab},
     shared::Shared,
     skills::{Skills, shelf_title},
@@ -334,14 +335,16 @@ fn agent_entries(studio: &Studio, query: &str) -> Matches {
         let offline = matches!(mirror.health_of(connection), Health::Offline { .. });
         connection.chat_agents().map(move |agent| entry(agent, if offline { t!("offline") } else { String::new() }))
     });
-    let listed = listed.chain(mirror.pools.iter().map(|pool| entry(pool.agent(), t!("pool"))));
-    let listed = listed.chain(mirror.assistants().iter().map(|assistant| entry(assistant.agent(), t!("assistant"))));
-    let councils = mirror.councils.iter().map(|council| entry(council.agent(), t!("council")));
-    let workflows = mirror.workflow_agents().map(|agent| entry(agent, t!("flow-as-agent")));
+    let composites = mirror.composites().map(|(agent, kind)| match kind {
+        Composite::Pool => entry(agent, t!("pool")),
+        Composite::Assistant => entry(agent, t!("assistant")),
+        Composite::Council => entry(agent, t!("council")),
+        Composite::Workflow => entry(agent, t!("flow-as-agent")),
+    });
     // Only when searched for. The conversation then offers the download.
     let missing = crate::downloads::on_offer(&studio.shared).filter(|_| !query.is_empty());
     let missing = missing.map(|agent| entry(agent, t!("model-not-downloaded")));
-    let mut matches = rank(query, listed.chain(councils).chain(workflows).chain(missing));
+    let mut matches = rank(query, listed.chain(composites).chain(missing));
     // A model that its server does not list may still be named.
     let typed = AgentName::from(query);
     let is_listed = matches.iter().any(|(_, entry)| entry.label == query);
