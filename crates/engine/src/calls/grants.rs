@@ -10,7 +10,7 @@ use plenum_protocol::{
 use crate::{
     connections,
     core::Core,
-    models,
+    keys, models,
     namespace::{self, Composite},
     workflows::library,
 };
@@ -35,9 +35,11 @@ pub enum Nature {
 
 /// `agent` is the whole name. Whom it asks in turn is the owner's choice, so the key's lists apply to it alone.
 pub fn check(key: &GatewayKey, agent: &AgentName, nature: Nature) -> Result<(), CallProblem> {
-    if !key.limits.allows(agent) {
+    // A workflow may have such a name, and be run by its id.
+    let is_unlistable = keys::is_reserved(agent.connection());
+    if !key.limits.allows(agent) || is_unlistable && !key.limits.agents.is_empty() {
         Err(CallProblem::CallOffLimits { agent: agent.clone() })
-    } else if nature == Nature::UsesTools && !key.limits.grants_tools(agent) {
+    } else if nature == Nature::UsesTools && (is_unlistable || !key.limits.grants_tools(agent)) {
         Err(CallProblem::CallNeedsGrant { agent: agent.clone() })
     } else {
         Ok(())

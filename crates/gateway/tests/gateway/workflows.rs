@@ -147,6 +147,15 @@ fn running_or_triggering_needs_a_grant_even_under_another_agents_name() {
 }
 
 #[test]
+fn a_removed_agents_grant_is_none_for_a_workflow_that_is_named_after_it() {
+    let gateway = Harness::start();
+    let (server, name) = (gateway.echo(), "(removed) a");
+    save_workflow(&gateway, name, &[json!({"id": "s", "type": "http", "url": server.url()})], "done");
+    let key = gateway.key("granted", Role::System, KeyLimits { grants: vec![name.into()], ..Default::default() });
+    assert_eq!(gateway.post(&format!("{}/run", only_route(&gateway)), &key, &json!({"input": null})).status, 403);
+}
+
+#[test]
 fn sending_to_a_channel_needs_a_grant() {
     let gateway = Harness::start();
     save_workflow(&gateway, "tell", &[json!({"id": "s", "type": "send", "channel": "bot", "text": "hi"})], "done");
