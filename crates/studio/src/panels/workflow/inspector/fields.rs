@@ -16,7 +16,7 @@ use super::{
     Document,
     form::{Form, refusal},
 };
-use crate::{editor, format, i18n};
+use crate::{controls::steady, editor, format, i18n};
 
 const MAX_PREVIEW_CHARACTERS: usize = 400;
 const MAX_PREVIEW_LINES: usize = 8;
@@ -182,7 +182,7 @@ impl<'a> Form<'a> {
             if mode == JSON {
                 let suggester = form.suggester(Syntax::Template);
                 let options = Options { suggester: Some(&suggester), ..json_options(label, r#"{"key": "{{ … }}"}"#) };
-                super::form::steady(ui, JSON, |ui| form.parsed(ui, options, value, print_json, parse_json));
+                steady(ui, JSON, |ui| form.parsed(ui, options, value, print_json, parse_json));
                 let source = value.to_string();
                 if has_code(&source) {
                     form.preview_ui(ui, label, &source, |workflow, values| {
