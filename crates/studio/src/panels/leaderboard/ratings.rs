@@ -19,8 +19,10 @@ use crate::{
 const FIRST_ROWS: usize = 10;
 const NUMBER_WIDTH: f32 = 76.0;
 const RATING_WIDTH: f32 = 92.0;
+/// Fixed, so that the ratings beside it stand in one column.
+const MARGIN_WIDTH: f32 = 36.0;
 const PLACE_WIDTH: f32 = 24.0;
-const LEAST_NAME_WIDTH: f32 = 190.0;
+const LEAST_NAME_WIDTH: f32 = 170.0;
 const BARS_SHARE: f32 = 0.32;
 const BAR_HEIGHT: f32 = 7.0;
 
@@ -108,7 +110,8 @@ fn standing_ui(ui: &mut Ui, shared: &mut Shared, axis: &Axis, (place, standing):
     let (palette, avatar) = (Palette::of(ui), shared.avatar(agent));
     let rating_ui = |ui: &mut Ui| {
         ui.spacing_mut().item_spacing.x = space::XS;
-        line(ui, Type::Caption, format!("±{}", format::decimal((high - low) / 2.0, 0)));
+        let margin = format!("±{}", format::decimal((high - low) / 2.0, 0));
+        cell(ui, MARGIN_WIDTH, Layout::left_to_right(Align::Center), |ui| drop(line(ui, Type::Caption, margin)));
         line(ui, Type::Strong, format::decimal(*rating, 0));
     };
     let numbers = [score.duels().to_string(), percent(score.share_won()), speed(effort), cost(effort)];
