@@ -61,7 +61,7 @@ pub fn write(folder: &Path, path: &Path) -> Result<(), Problem> {
         let copied = reader.database.execute("VACUUM INTO ?", [partial.path().to_string_lossy()]);
         reader.vouch_for(copied.map_err(Into::into))?;
         let copy = Database::open(partial.path())?;
-        crate::blanking::blank_gaps(&copy);
+        crate::blanking::blank_gaps(&copy)?;
         copy.execute_batch(
             "PRAGMA journal_mode = MEMORY; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON;
              DELETE FROM conversations WHERE id IN (SELECT conversation FROM hidden); DELETE FROM changes;",

@@ -17,17 +17,23 @@ use rusqlite::{
     ffi::{self, sqlite3_file, sqlite3_io_methods},
 };
 
-/// Of an index and of a table. Other pages begin with a smaller kind, or with the number of a page, which would begin
-/// with these bytes only in a file of over 680 GB.
-const LEAF_KINDS: [u8; 2] = [10, 13];
-const LEAF_HEADER_BYTES: usize = 8;
+/// A page that is in no tree begins with the number of another. In a file of no more pages, that never looks like a kind.
+const MAX_PAGES: i64 = (2 << 24) - 1;
 const PAGE_BYTES: usize = 4096;
 
 /// The system's functions, and the same with [`write`].
 static METHODS: OnceLock<[sqlite3_io_methods; 2]> = OnceLock::new();
 
-/// From now on, for what this connection writes to the database's own file.
-pub fn blank_gaps(database: &Database) {
+/// From now on, for what this connection writes to the database's own file, which can then grow to 137 GB.
+pub fn blank_gaps(database: &Database) -> rusqlite::Result<()> {
+    let limit: i64 = database.pragma_update_and_check(None, "max_page_count", MAX_PAGES, |row| row.get(0))?;
+    if limit == MAX_PAGES {
+        replace_write(database);
+    }
+    Ok(())
+}
+
+fn replace_write(database: &Database) {
     let mut file: *mut sqlite3_file = ptr::null_mut();
     // SAFETY: the file lives as long as the connection, which no other thread uses now. Its new table is never freed, and
     // differs from the old only in a function that calls the one it replaces.
@@ -58,10 +64,17 @@ unsafe extern "C" fn write(file: *mut sqlite3_file, bytes: *const c_void, count:
     unsafe { system_write(file, blanked.as_ref().map_or(bytes, |page| page.as_ptr().cast()), count, offset) }
 }
 
-/// Between a leaf's two-byte pointers to its rows and the rows themselves.
+/// Between a page's two-byte pointers to its rows and the rows themselves.
 fn gap(page: &[u8; PAGE_BYTES]) -> Option<Range<usize>> {
     let [rows, content] = [3, 5].map(|at| usize::from(u16::from_be_bytes([page[at], page[at + 1]])));
-    LEAF_KINDS.contains(&page[0]).then_some(LEAF_HEADER_BYTES + 2 * rows..content)
+    let header_bytes = match page[0] {
+        // The leaves of an index and of a table.
+        10 | 13 => 8,
+        // An index has rows in its branches too. A map of pointers, in a file that was set to vacuum itself, counts none.
+        2 if rows > 0 => 12,
+        _ => return None,
+    };
+    Some(header_bytes + 2 * rows..content)
 }
 
 #[cfg(test)]
@@ -98,6 +111,30 @@ mod tests {
     #[test]
     fn deleted_rows_leave_no_copy_and_the_others_stay_whole() {
         assert!((1..=20).any(|seed| leaves_a_trace(seed, |_| {})), "SQLite no longer needs this module");
-        assert!(!(1..=20).any(|seed| leaves_a_trace(seed, blank_gaps)));
+        assert!(!(1..=20).any(|seed| leaves_a_trace(seed, |database| blank_gaps(database).unwrap())));
+    }
+
+    #[test]
+    fn the_branches_of_an_index_keep_no_copy_either() {
+        let leaves_a_trace = |prepare: fn(&Database)| {
+            let folder = tempfile::tempdir().unwrap();
+            let path = folder.path().join("test.db");
+            let database = Database::open(&path).unwrap();
+            prepare(&database);
+            let sql = "PRAGMA synchronous = OFF; PRAGMA secure_delete = ON;
+                       CREATE TABLE texts (text PRIMARY KEY) WITHOUT ROWID;
+                       WITH RECURSIVE dice (roll) AS (VALUES (1) UNION ALL SELECT roll * 48271 % 2147483647 FROM dice LIMIT 30000)
+                       INSERT INTO texts
+                       SELECT roll || replace(hex(zeroblob(1 + roll % 101)), '00', iif(roll % 2, 'secret', 'plain')) FROM dice;
+                       DELETE FROM texts WHERE text LIKE '%secret';";
+            database.execute_batch(sql).unwrap();
+            drop(database);
+            let verdict = Database::open(&path).unwrap().query_one("PRAGMA integrity_check", [], |row| row.get(0));
+            assert_eq!(verdict, Ok("ok".to_owned()));
+            let file = std::fs::read(path).unwrap();
+            file.chunks(PAGE_BYTES).any(|page| page[0] == 2 && page.windows(6).any(|bytes| bytes == b"secret"))
+        };
+        assert!(leaves_a_trace(|_| {}));
+        assert!(!leaves_a_trace(|database| blank_gaps(database).unwrap()));
     }
 }

@@ -217,7 +217,6 @@ fn mend_permissions(path: &Path) {
 
 fn open_database(path: &Path, migrations: &[&str]) -> Outcome<Database> {
     let mut database = Database::open(path)?;
-    crate::blanking::blank_gaps(&database);
     // Until the file is known to be good, not even closing may write to it.
     database.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
     database.busy_timeout(BUSY_LIMIT)?;
@@ -226,6 +225,7 @@ fn open_database(path: &Path, migrations: &[&str]) -> Outcome<Database> {
     if found < supported || fs::metadata(path)?.len() <= CHECK_AT_OPEN_BYTES {
         check_soundness(&database, path, found)?;
     }
+    crate::blanking::blank_gaps(&database)?;
     let backup = (1..supported).contains(&found).then(|| back_up(&database, path, found)).transpose()?;
     let migrated = migrate(&mut database, migrations);
     if let Some(backup) = backup.filter(|_| migrated.is_err() && check_format(&database, path, found).is_ok()) {
