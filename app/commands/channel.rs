@@ -11,7 +11,7 @@ use strum::VariantArray;
 
 use crate::{
     client::Client,
-    input,
+    download, input,
     output::{Output, local_time, notice, one_line, table},
 };
 
@@ -98,7 +98,9 @@ pub struct Options {
 
 pub fn perform(action: Action, client: &mut Client, output: &Output) -> Result<()> {
     match action {
-        Action::Add { name, kind, agent, options: Options { compare, url } } => {
+        Action::Add { name, kind, mut agent, options: Options { mut compare, url } } => {
+            let credentials = read_credentials(kind)?;
+            compare.iter_mut().chain([&mut agent]).try_for_each(|agent| download::make_ready(agent, client))?;
             let settings = ChannelSettings {
                 name,
                 kind,
@@ -107,15 +109,19 @@ pub fn perform(action: Action, client: &mut Client, output: &Output) -> Result<(
                 compared: compare,
                 is_enabled: true,
             };
-            save(ChannelDraft { settings, replaces: None, credentials: read_credentials(kind)? }, client, output)?;
+            save(ChannelDraft { settings, replaces: None, credentials }, client, output)?;
             notice(
                 "It runs while the studio or `plenum serve` does. Admit yourself with `plenum channel pair NAME --owner`",
             );
             Ok(())
         }
-        Action::Edit { name, rename, agent, options: Options { compare, url }, no_compare, credentials } => {
+        Action::Edit { name, rename, mut agent, options: Options { mut compare, url }, no_compare, credentials } => {
             let mut draft = draft_of(&name, client)?;
             let old = draft.settings;
+            if credentials {
+                draft.credentials = read_credentials(old.kind)?;
+            }
+            compare.iter_mut().chain(&mut agent).try_for_each(|agent| download::make_ready(agent, client))?;
             draft.settings = ChannelSettings {
                 name: rename.unwrap_or(old.name),
                 url: url.unwrap_or(old.url),
@@ -123,9 +129,6 @@ pub fn perform(action: Action, client: &mut Client, output: &Output) -> Result<(
                 compared: if no_compare || !compare.is_empty() { compare } else { old.compared },
                 ..old
             };
-            if credentials {
-                draft.credentials = read_credentials(old.kind)?;
-            }
             save(draft, client, output)
         }
         Action::Enable { ref name } | Action::Disable { ref name } => {

@@ -76,6 +76,17 @@ fn asking_a_workflow_downloads_its_models_also_through_another() {
 }
 
 #[test]
+fn adding_a_channel_downloads_its_model() {
+    let (plenum, hub) = with_hub();
+    hub.set_nonblocking(true).unwrap();
+    let mut running = plenum.start(&["channel", "add", "phone", "--kind", "telegram", "--agent", "local/smollm2-135m"]);
+    running.child().stdin.take().unwrap().write_all(b"1:token").unwrap();
+    let _download = wait_for("a download", || hub.accept().ok());
+    running.signal("INT");
+    assert!(running.finish().exited(1).stderr.contains("cancelled"));
+}
+
+#[test]
 fn what_cannot_be_pulled_or_removed_is_refused_with_its_cause() {
     let (plenum, _hub) = with_hub();
     let _server = plenum.model("other", echo);

@@ -116,7 +116,7 @@ fn outcome(cards: &[TaskCard]) -> Result<()> {
     match Vec::from_iter(cards.iter().filter(|card| card.column != TaskColumn::Done)).as_slice() {
         [] => Ok(()),
         open if open.iter().copied().all(waits) => Err(anyhow!(WaitsForPerson(Vec::new())).context(advice)),
-        _ => bail!("interrupted. {advice}"),
+        _ => bail!("not finished. {advice}"),
     }
 }
 

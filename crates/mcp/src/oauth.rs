@@ -1,6 +1,6 @@
 //! Signing in to a server. rmcp speaks OAuth, over Plenum's HTTP client and into Plenum's vault.
 
-use std::{error::Error, sync::Arc, time::Duration};
+use std::{error::Error, net::IpAddr, sync::Arc, time::Duration};
 
 use async_trait::async_trait;
 use parking_lot::Mutex;
@@ -12,7 +12,7 @@ use rmcp::transport::auth::{
     OAuthHttpClientFuture, OAuthHttpRequest, StoredCredentials, WWWAuthenticateParams,
 };
 use serde::{Deserialize, Serialize};
-use url::Url;
+use url::{Origin, Url};
 
 use crate::{
     Keeper,
@@ -114,24 +114,37 @@ pub async fn sign_in(
 }
 
 async fn manager(url: &Url) -> Result<AuthorizationManager, AuthError> {
-    AuthorizationManager::new_with_oauth_http_client(url.clone(), Arc::new(Web(OAuthAddressPolicy::new(url)))).await
+    AuthorizationManager::new_with_oauth_http_client(url.clone(), Arc::new(Web::around(url))).await
 }
 
 /// A server chooses the addresses, so a public one may name none on this machine or its network.
-struct Web(OAuthAddressPolicy);
+struct Web {
+    server: Origin,
+    policy: OAuthAddressPolicy,
+}
 
 impl Web {
+    fn around(server: &Url) -> Self {
+        Self { server: server.origin(), policy: OAuthAddressPolicy::new(server) }
+    }
+
+    /// The server's own origin is the user's choice, and its name may well stand for a private address.
+    fn allows(&self, url: &Url, addresses: &[IpAddr]) -> bool {
+        url.origin() == self.server
+            || self.policy.allows_url(url) && addresses.iter().all(|address| self.policy.allows_resolved_ip(*address))
+    }
+
     async fn send(&self, request: http::Request<Vec<u8>>) -> Result<http::Response<Vec<u8>>, Failure> {
         let request = reqwest::Request::try_from(request)?;
         let url = request.url().clone();
-        let mut is_allowed = self.0.allows_url(&url);
+        let mut addresses = Vec::new();
         // Behind a proxy, names may not resolve here.
         if let Some(name) = url.domain()
-            && let Ok(mut addresses) = tokio::net::lookup_host((name, 0)).await
+            && let Ok(found) = tokio::net::lookup_host((name, 0)).await
         {
-            is_allowed &= addresses.all(|address| self.0.allows_resolved_ip(address.ip()));
+            addresses.extend(found.map(|address| address.ip()));
         }
-        if !is_allowed {
+        if !self.allows(&url, &addresses) {
             return Err(format!("{url} is a private address").into());
         }
         let origin = WebOrigin::new(url.as_str(), Vec::new())?;
@@ -218,5 +231,21 @@ impl CredentialStore for Tokens {
         let latest = SignIn::read(&self.url, &*self.keeper).await?;
         *self.known.lock() = latest.map(|kept| kept.credentials);
         Ok(None)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_server_with_a_private_name_signs_in_at_its_own_origin_and_at_no_other_private_one() {
+        let web = Web::around(&"https://mcp.corp.test/mcp".parse().unwrap());
+        let allows = |url: &str, address: [u8; 4]| web.allows(&url.parse().unwrap(), &[address.into()]);
+        assert!(allows("https://mcp.corp.test/token", [10, 0, 0, 7]));
+        assert!(allows("https://sign-in.test/token", [93, 184, 216, 35]));
+        for other in ["https://mcp.corp.test:8443/", "http://mcp.corp.test/", "https://wiki.corp.test/"] {
+            assert!(!allows(other, [10, 0, 0, 7]), "{other}");
+        }
     }
 }
