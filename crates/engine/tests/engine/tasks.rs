@@ -366,6 +366,7 @@ fn a_request_for_permission_waits_in_the_inbox() {
     assert_eq!((card.reason, card.is_running), (Some(TaskReason::NeedsAnswer), true));
     board.client.run(InboxCommand::Leave { run: card.run.unwrap() });
     assert_eq!(board.until(id, |card| !card.is_running).card.reason, Some(TaskReason::NeedsAnswer));
+    assert_eq!(board.inbox()[0].asker, "T-1");
     board.tell(Do::Run { id, grants_all: true });
     assert_eq!(board.until(id, |card| !card.is_underway()).card.reason, Some(TaskReason::ReadyForReview));
     assert_eq!(board.asked(), "code");

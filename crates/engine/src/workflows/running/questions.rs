@@ -1,7 +1,7 @@
 //! Steps that ask a person. An answer stays in the inbox's row until the journal has it, so no crash loses one.
 
 use plenum_protocol::{
-    ConversationId, InboxId, InboxItem, InboxProblem, InboxSource, Inquiry, MessageId, Problem, Run, RunId,
+    ConversationId, InboxId, InboxItem, InboxProblem, InboxSource, Inquiry, MessageId, Problem, Run, RunId, RunKind,
     workflow::StepId,
 };
 use plenum_workflow::{AskedBack, Effect, Event, Secrets, Task};
@@ -11,12 +11,14 @@ use super::driver::{self, Live};
 use crate::{core::Core, inbox, saving};
 
 pub fn ask(core: &mut Core, live: &mut Live, step: StepId, question: Inquiry) {
-    let Run { id: run, conversation, title, .. } = &live.stored.run;
+    let Run { id: run, conversation, title, kind, .. } = &live.stored.run;
+    // A task's run is titled with its number and then a whole sentence, which is too long for a name.
+    let asker = title.split(' ').next().filter(|_| *kind == RunKind::Task).unwrap_or(title);
     let source = InboxSource::Workflow { run: *run, step };
     let item = InboxItem {
         run: Some(*run),
         conversation: Some(*conversation),
-        ..inbox::item(title, source.clone(), question)
+        ..inbox::item(asker, source.clone(), question)
     };
     // It may be there from before the run was taken up.
     let asked = inbox::put(core, item).and_then(|()| core.store.inbox_items_from(&source));
