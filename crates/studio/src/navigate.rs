@@ -44,7 +44,7 @@ impl Studio {
     }
 
     pub(crate) fn open_settings(&mut self, section: Section) {
-        self.panels.settings.section = section;
+        self.panels.settings.turn_to(section);
         self.open(Tab::Settings);
     }
 

@@ -19,6 +19,7 @@ pub use menu::{context_popup, menu, menu_item, submenu};
 pub use row::Row;
 pub use surface::{banner, card, dialog, divider, floating, region, sides};
 pub(crate) use tab_order::FocusGuard;
+pub use tab_order::tab_in_reading_order;
 pub(crate) use text::one_line;
 pub use text::{Type, colored, icon_text, line, text};
 

@@ -75,6 +75,8 @@ impl Section {
 #[derive(Default)]
 pub struct SettingsPanel {
     pub section: Section,
+    /// The section was just chosen, so the next Tab goes to its page and not through the other sections.
+    leads_to_page: bool,
     connections: Connections,
     pools: pools::Pools,
     pub tools: tools::Tools,
@@ -92,6 +94,11 @@ impl SettingsPanel {
         (self.tools.has_asked, self.gateway.has_asked) = (false, false);
     }
 
+    pub fn turn_to(&mut self, section: Section) {
+        // That page has no controls.
+        (self.section, self.leads_to_page) = (section, section != Section::Shortcuts);
+    }
+
     pub fn show(&mut self, ui: &mut Ui, shared: &mut Shared) {
         let rect = ui.max_rect();
         let roomy = rect.width() > 3.5 * NAVIGATION_WIDTH;
@@ -104,6 +111,7 @@ impl SettingsPanel {
         );
         navigation.spacing_mut().item_spacing.y = 2.0;
         let area = ScrollArea::vertical().id_salt("sections").auto_shrink(false).min_scrolled_height(0.0);
+        let mut has_come = false;
         area.show(navigation, |navigation| {
             // The scroll bar stands in the margin, clear of the icons.
             navigation.set_max_width(navigation.available_width() - space::M);
@@ -113,11 +121,19 @@ impl SettingsPanel {
                     true => Row::new(&label).icon(navigation, icon).selected(selected).show(navigation),
                     false => Button::icon_only(icon, &label).selected(selected).show(navigation),
                 };
+                has_come |= response.gained_focus();
                 if response.clicked() {
-                    self.section = section;
+                    self.turn_to(section);
+                    has_come = false;
                 }
             }
         });
+        if has_come && std::mem::take(&mut self.leads_to_page) && ui.input(|input| input.key_pressed(egui::Key::Tab)) {
+            ui.memory_mut(|memory| {
+                memory.stop_text_input();
+                memory.move_focus(egui::FocusDirection::Next);
+            });
+        }
         region(ui, content, Layout::top_down(Align::Min)).push_id(self.section, |ui| {
             page(ui, WIDTH, space::XL, |ui| {
                 text(ui, Type::Page, self.section.describe().1);

@@ -281,8 +281,9 @@ fn a_key_is_shown_once_then_limited_and_revoked() {
 #[test]
 fn a_key_is_made_by_keyboard_alone() {
     let mut window = World::connected().open(Opening::AsLeft);
-    window.command("Host a gateway").sees("No keys yet").control("New key…").focus();
-    window.input(Vec::new()).key(Key::Enter).write("editor").key(Key::Tab).key(Key::Tab).key(Key::Tab);
+    window.command("Host a gateway").sees("No keys yet").key(Key::Tab).has_keyboard("Port");
+    window.key(Key::Tab).key(Key::Tab).has_keyboard("New key…");
+    window.key(Key::Enter).write("editor").key(Key::Tab).key(Key::Tab).key(Key::Tab);
     let adder = window.nodes().find(|node| node.is_focused()).and_then(|node| node.accesskit_node().label()).unwrap();
     window.key(Key::Enter).write("bee").key(Key::Enter).sees("Remove fake/bee").has_keyboard(&adder);
     window.key(Key::Tab).key(Key::Tab).key(Key::Enter).sees("Copy").settle().has_keyboard("Copy").key(Key::Enter);

@@ -41,7 +41,7 @@ pub fn sides(ui: &mut Ui, row_height: f32, right: impl FnOnce(&mut Ui)) -> Ui {
 fn right_side(ui: &mut Ui, row_height: f32) -> (Rect, Ui) {
     let (_, rect) = ui.allocate_space(vec2(ui.available_width(), row_height));
     let right = region(ui, rect, Layout::right_to_left(Align::Center));
-    super::tab_order::follow_reading(&right, rect);
+    super::tab_in_reading_order(&right, rect);
     (rect, right)
 }
 

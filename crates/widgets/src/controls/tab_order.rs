@@ -20,7 +20,7 @@ fn controls(right: &Ui, row: Rect) -> Vec<(Id, f32)> {
 
 /// Call it before anything is put in the row. It offers egui the row's controls ahead of their turn, in the wanted
 /// order, so that egui still decides whether the keyboard moves at all.
-pub(super) fn follow_reading(right: &Ui, row: Rect) {
+pub fn tab_in_reading_order(right: &Ui, row: Rect) {
     let mut controls = controls(right, row);
     if controls.is_sorted_by_key(|(_, left)| *left) {
         return;

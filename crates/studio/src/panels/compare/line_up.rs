@@ -3,7 +3,9 @@
 use egui::{Align, Layout, Popup, Sense, Ui, Vec2, vec2};
 use plenum_protocol::{Column, ColumnId, LineUp, MAX_COLUMNS, MIN_COLUMNS, SettingsCommand};
 use plenum_widgets::{
-    controls::{Button, Mark, Row, Type, card, divider, line, mark, menu, menu_item, region, sides},
+    controls::{
+        Button, Mark, Row, Type, card, divider, line, mark, menu, menu_item, region, sides, tab_in_reading_order,
+    },
     icons,
     theme::{height, radius, space},
 };
@@ -27,7 +29,9 @@ const LABELS_WIDTH: f32 = 520.0;
 impl ComparePanel {
     pub(super) fn line_up_ui(&mut self, ui: &mut Ui, shared: &mut Shared) {
         let whole = ui.available_rect_before_wrap();
-        let corner = &mut region(ui, whole.with_max_y(whole.top() + height::ROW), Layout::right_to_left(Align::Center));
+        let row = whole.with_max_y(whole.top() + height::ROW);
+        let corner = &mut region(ui, row, Layout::right_to_left(Align::Center));
+        tab_in_reading_order(corner, row);
         self.talk.menu_ui(corner, shared);
         let chips: f32 = self.chips().iter().map(|(_, title)| chip_width(ui, title, true) + space::S).sum();
         let (label, roomy) = (t!("saved-line-ups"), whole.width() > ROOMY_WIDTH.max(chips + LABELS_WIDTH));
