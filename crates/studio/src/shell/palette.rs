@@ -5,7 +5,7 @@ use nucleo_matcher::{
     Config, Matcher, Utf32Str,
     pattern::{AtomKind, CaseMatching, Normalization, Pattern},
 };
-use plenum_protocol::{AgentName, Health, SkillSummary};
+use plenum_protocol::{AgentName, Health, KnownGateway, SkillSummary};
 use plenum_widgets::{
     controls::{Field, Mark, Row, Type, divider, floating, keycap, line, sides},
     icons,
@@ -33,6 +33,8 @@ enum Target {
     Action(Action),
     Tab(Tab),
     Agent(AgentName),
+    /// `None` is the local one.
+    Engine(Option<KnownGateway>),
 }
 
 struct Entry {
@@ -99,6 +101,7 @@ impl Palette {
             Some(Target::Tab(Tab::Workflow(id))) => studio.shared.later(move |studio, _| studio.open_workflow(id)),
             Some(Target::Tab(Tab::Skill(tab))) => studio.shared.later(move |studio, _| studio.enter_skill(tab.key())),
             Some(Target::Tab(tab)) => studio.shared.later(move |studio, _| studio.open(tab)),
+            Some(Target::Engine(gateway)) => studio.shared.engines.switch_to(gateway),
             Some(Target::Agent(agent)) => {
                 studio.shared.later(|studio, _| studio.add_to_line_up(agent));
                 if self.only_agents && studio.current_comparison().is_some() {
@@ -203,6 +206,7 @@ impl Palette {
                 return false;
             }
             Target::Action(action) => row.icon(ui, action.icon()).keyed(entry.enabled),
+            Target::Engine(_) => row.icon(ui, icons::HARD_DRIVES),
             Target::Tab(tab) => row.icon(ui, tab.icon()),
             Target::Agent(agent) => {
                 let seated = is_seated(studio, agent);
@@ -305,6 +309,14 @@ fn command_entries(ctx: &Context, studio: &Studio, query: &str) -> Vec<(String, 
     let workflows = workflows.map(|saved| Entry::new(Target::Tab(Tab::Workflow(saved.id)), saved.name.clone()));
     groups.push((Action::GoToWorkflows.label(), rank(query, workflows)));
     groups.push((Action::GoToSkills.label(), skill_entries(&studio.shared, query)));
+    let gateways = studio.shared.desktop.settings.gateways.iter().map(Some);
+    let others = [None].into_iter().chain(gateways);
+    let others = others.filter(|other| other.map(|gateway| gateway.name.as_str()) != studio.shared.link.gateway());
+    let engines = others.map(|other| {
+        let name = other.map_or_else(|| t!("local-engine"), |gateway| gateway.name.clone());
+        Entry::new(Target::Engine(other.cloned()), t!("control-of", control = t!("remote-use"), name = name))
+    });
+    groups.push((t!("remote-engine"), rank(query, engines)));
     let outlines = studio.sidebar.history.listed.items.iter();
     let history =
         outlines.map(|outline| Entry::new(Target::Tab(Tab::of(outline.kind, outline.id)), outline.title.clone()));

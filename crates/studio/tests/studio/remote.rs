@@ -289,3 +289,9 @@ fn a_key_is_made_by_keyboard_alone() {
     window.key(Key::Tab).key(Key::Tab).key(Key::Enter).sees("Copy").settle().has_keyboard("Copy").key(Key::Enter);
     assert!(window.clipboard.is_some());
 }
+
+#[test]
+fn the_palette_switches_engines() {
+    let mut window = Window::on_gateway();
+    window.command("local engine").sees("Engine: Local engine").settle().command("use box").sees("Engine: box");
+}
