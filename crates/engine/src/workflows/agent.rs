@@ -12,9 +12,9 @@ use futures::{
 };
 use jiff::Timestamp;
 use plenum_protocol::{
-    Abilities, Agent, AgentEvent, AgentName, AgentProblem, Call, Channel, Event, FieldKind, Form, InboxCommand,
-    InboxItem, Inquiry, JsonCount, MAX_REQUEST_VALUES, PlanStep, Problem, Role, RunId, SavedWorkflow, Speaker, Turn,
-    Work, WorkKind, WorkStatus, WorkflowCommand, WorkflowEvent, WorkflowRun,
+    Abilities, Agent, AgentEvent, AgentProblem, Call, Channel, Event, FieldKind, Form, InboxCommand, InboxItem,
+    Inquiry, JsonCount, MAX_REQUEST_VALUES, PlanStep, Problem, Role, RunId, SavedWorkflow, Speaker, Turn, Work,
+    WorkKind, WorkStatus, WorkflowCommand, WorkflowEvent, WorkflowRun,
     workflow::{Action, NodeState, RunState, RunView, Workflow},
 };
 use plenum_workflow::Setup;
