@@ -26,7 +26,7 @@ SETTLING_SECONDS = 15
 class Fleet(ThreadingHTTPServer):
     """Each connection has its own first path segment on the one port."""
 
-    request_queue_size = 1024
+    request_queue_size = 4096
     connections = 0
     requests = 0
 

@@ -51,3 +51,14 @@ fn peers_are_ranked_and_managed() {
     );
     assert_eq!(plenum.json(&["mesh", "dashboard", "atlas"])["peers"], 2);
 }
+
+#[test]
+fn more_connections_than_the_process_may_open_files_are_all_reached() {
+    let plenum = Plenum::new();
+    let server = plenum.model("c", echo);
+    for number in 0..24 {
+        plenum.json(&["agent", "add", &format!("c{number}"), &server.url(), "--kind", "openai"]);
+    }
+    let mesh = plenum.start_in_shell(r#"ulimit -S -n 24; exec "$@""#, &["mesh", "--json"]).finish().exited(0).json();
+    assert_eq!(each(&mesh["nodes"], "health"), ["healthy"; 50]);
+}

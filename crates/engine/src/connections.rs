@@ -16,7 +16,7 @@ use crate::{
     network::blocking,
 };
 pub use draft::variable_name;
-pub use health::{check, check_those_due, hasten, is_about_the_connection, learn_from};
+pub use health::{announce_offers, check, check_those_due, hasten, is_about_the_connection, learn_from};
 pub use tracker::{Ticket, Tracker, service, track, track_all, with_variable};
 
 pub fn serve(core: &mut Core, command: ConnectionCommand) -> Result<Response, Problem> {

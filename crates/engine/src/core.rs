@@ -119,6 +119,7 @@ pub enum Timer {
     Tasks,
     ListenToPeers,
     CheckHealth,
+    AnnounceConnections,
     Models,
     History,
     Files,
@@ -175,6 +176,7 @@ pub fn serve(config: Config, handle: Handle, jobs: Receiver<Job>) -> Result<(), 
                 Timer::Files => files::tick(&mut core),
                 Timer::History => history::tick(&mut core),
                 Timer::Models => models::tick(&mut core),
+                Timer::AnnounceConnections => connections::announce_offers(&mut core),
                 Timer::CheckHealth => connections::check_those_due(&mut core),
             }
         }

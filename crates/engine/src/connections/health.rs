@@ -2,6 +2,7 @@
 
 use std::{
     mem::discriminant,
+    sync::Arc,
     time::{Duration, Instant},
 };
 
@@ -20,18 +21,21 @@ use crate::{
 const ONLINE_INTERVAL: Duration = Duration::from_secs(60);
 const FIRST_RETRY: Duration = Duration::from_secs(2);
 const LONGEST_RETRY: Duration = Duration::from_secs(120);
+/// Announcing takes as long as there are connections, so among more checks than this, several share one.
+const FEW_CHECKS: usize = 16;
+const SHARED_ANNOUNCEMENT_DELAY: Duration = Duration::from_millis(250);
 
 pub fn check_those_due(core: &mut Core) {
     if !core.connections.is_watching {
         return;
     }
     let now = Instant::now();
-    let schedule: Vec<_> =
-        core.connections.all.iter().filter_map(|(id, tracked)| Some((*id, tracked.next_check?))).collect();
-    for (id, due) in schedule {
-        if due > now {
-            core.timers.set(Timer::CheckHealth, due - now);
-        } else if let Ok(stored) = core.store.connection(id) {
+    let schedule = || core.connections.all.iter().filter_map(|(id, tracked)| Some((*id, tracked.next_check?)));
+    if let Some(next) = schedule().map(|(_, at)| at).filter(|at| *at > now).min() {
+        core.timers.set(Timer::CheckHealth, next - now);
+    }
+    for (id, _) in Vec::from_iter(schedule().filter(|(_, at)| *at <= now)) {
+        if let Ok(stored) = core.store.connection(id) {
             // The result reaches clients as health.
             let check = check(core, &stored);
             core.network.spawn(check.map(drop));
@@ -53,11 +57,12 @@ pub fn hasten(core: &mut Core, ticket: Ticket) {
 /// Learns what the connection offers, and records what came of it.
 pub fn check(core: &mut Core, stored: &StoredConnection) -> impl Future<Output = Result<Connection, Problem>> + use<> {
     let (ticket, handle) = (tracker::track(core, stored), core.handle.clone());
-    let service = tracker::service(core, stored);
+    let (service, underway) = (tracker::service(core, stored), core.connections.checks.clone());
     if let Some(tracked) = core.connections.get(ticket) {
         tracked.next_check = None;
     }
     async move {
+        let _underway = underway;
         let listing = async {
             let service = service.await?;
             let began = Instant::now();
@@ -80,9 +85,19 @@ fn finish_check(core: &mut Core, ticket: Ticket, listed: Result<(Offer, u64), Pr
     {
         return Ok(stored.connection);
     }
-    let saved = core.store.set_offer(ticket.id, models.clone(), profile.clone()).and_then(|()| super::announce(core));
-    saving::report(core, saved);
+    match core.store.set_offer(ticket.id, models.clone(), profile.clone()) {
+        Ok(()) if Arc::strong_count(&core.connections.checks) > FEW_CHECKS => {
+            core.timers.set(Timer::AnnounceConnections, SHARED_ANNOUNCEMENT_DELAY);
+        }
+        Ok(()) => announce_offers(core),
+        failure => saving::report(core, failure),
+    }
     Ok(Connection { models, profile, ..stored.connection })
+}
+
+pub fn announce_offers(core: &mut Core) {
+    let announced = super::announce(core);
+    saving::report(core, announced);
 }
 
 pub fn learn_from(core: &mut Core, ticket: Ticket, answer: &Answer) {

@@ -1,6 +1,6 @@
 //! What this process knows of each connection beyond what is stored: its endpoint and its health.
 
-use std::{collections::HashMap, env, time::Instant};
+use std::{collections::HashMap, env, sync::Arc, time::Instant};
 
 use futures::{
     FutureExt,
@@ -12,6 +12,10 @@ use plenum_store::{SecretsPlace, StoredConnection, Vault};
 
 use crate::{core::Core, models, network::blocking, saving};
 
+/// A watched connection keeps sockets open, and a process may start with as few as 256 files.
+const FILES_FOR_EACH: u64 = 4;
+const SPARE_FILES: u64 = 200;
+
 /// Columns that ask at once share one trip to the keyring.
 pub type PendingService = Shared<BoxFuture<'static, Result<Service, Problem>>>;
 
@@ -22,6 +26,8 @@ pub struct Tracker {
     /// For command-line agents that are given none.
     pub(super) fallback_folder: Option<String>,
     last_edition: u64,
+    /// Each check under way holds a clone.
+    pub(super) checks: Arc<()>,
 }
 
 /// Names a connection as it was, so that a result which arrives after an edit is not taken for the new one's.
@@ -63,6 +69,7 @@ pub fn track(core: &mut Core, stored: &StoredConnection) -> Ticket {
     if let Some(tracked) = core.connections.all.get(&id).filter(|tracked| tracked.route == route) {
         return tracked.ticket;
     }
+    plenum_platform::allow_open_files(FILES_FOR_EACH * core.connections.all.len() as u64 + SPARE_FILES);
     core.connections.last_edition += 1;
     let ticket = Ticket { id, edition: core.connections.last_edition };
     let (health, next_check) = match id {

@@ -182,3 +182,21 @@ fn a_scan_of_given_ports_reports_as_it_goes_and_is_not_stored() {
     assert_eq!(client.get::<Scan>(ScanCommand::Last).ports, "9000-9002");
     assert_eq!(client.get::<Scan>(set(None)).ports, scan.ports);
 }
+
+#[test]
+fn what_many_checks_find_at_once_is_all_announced() {
+    let (fake, mut client) = (locked_server(), Client::new());
+    fake.require_key("another");
+    for number in 0..40 {
+        let draft = ConnectionDraft { kind: Some(Kind::Openai), ..with_key(&format!("c{number}"), &fake) };
+        assert_eq!(client.save(draft).unwrap().models, []);
+    }
+    fake.require_key(KEY);
+    let mut client = client.restart();
+    client.run(ConnectionCommand::Watch);
+    let listed = client.wait_for(|event| match event {
+        Event::Connection(ConnectionEvent::Listed(all)) if all.iter().all(|one| one.models.len() == 1) => Some(all),
+        _ => None,
+    });
+    assert_eq!(listed.len(), 40);
+}
