@@ -195,7 +195,7 @@ fn a_key_asks_only_its_agents_and_a_change_to_one_takes_effect() {
     assert_eq!(listed(&gateway, &key), ["a/m"]);
     gateway.command::<()>(ConnectionCommand::Remove { name: "a".into() });
     gateway.add("a", &b);
-    assert_eq!(said(&ask(&gateway, &key, "a/m", "hi")), "b");
+    assert_eq!(said(&ask(&gateway, &gateway.contribute, "a/m", "hi")), "b");
 }
 
 #[test]
