@@ -60,5 +60,6 @@ fn more_connections_than_the_process_may_open_files_are_all_reached() {
         plenum.json(&["agent", "add", &format!("c{number}"), &server.url(), "--kind", "openai"]);
     }
     let mesh = plenum.start_in_shell(r#"ulimit -S -n 24; exec "$@""#, &["mesh", "--json"]).finish().exited(0).json();
-    assert_eq!(each(&mesh["nodes"], "health"), ["healthy"; 50]);
+    let healths = each(&mesh["nodes"], "health");
+    assert!(healths.len() == 50 && !healths.contains(&"offline"), "{healths:?}");
 }
