@@ -7,14 +7,9 @@ use plenum_protocol::{
 };
 use ring::rand::{SystemRandom, generate};
 
-use crate::{
-    core::{Core, Response, now},
-    gate::unconfined::{MCP_GRANT, PUSH_GRANT},
-};
+use crate::core::{Core, Response, now};
 
 const MAX_NAME_CHARACTERS: usize = 64;
-/// Marks a removed agent in a key's lists. Dropping it could leave a list empty, which allows all.
-const REMOVED: &str = "(removed) ";
 
 pub fn serve(core: &mut Core, command: KeyCommand) -> Result<Response, Problem> {
     match command {
@@ -52,14 +47,9 @@ pub fn announce(core: &mut Core) -> Result<(), Problem> {
     Ok(())
 }
 
-/// No agent goes by such a name, or renaming one would give a key what the name stands for.
-pub fn is_reserved(name: &str) -> bool {
-    name.starts_with(REMOVED) || name.starts_with(MCP_GRANT) || name == PUSH_GRANT
-}
-
 /// Before an agent is removed, so that no key reaches whatever takes its name next.
 pub fn forget_agent(core: &mut Core, name: &str) -> Result<(), Problem> {
-    follow_rename(core, name, &format!("{REMOVED}{name}"))
+    follow_rename(core, name, &[KeyLimits::REMOVED, name].concat())
 }
 
 pub fn follow_rename(core: &mut Core, old: &str, new: &str) -> Result<(), Problem> {

@@ -9,7 +9,7 @@ use std::{collections::HashMap, path::Path, sync::Arc, time::Duration};
 use futures::future::join_all;
 use plenum_mcp::{Definition, Server};
 use plenum_protocol::{
-    Inbox, McpCommand, McpEvent, McpProblem, Problem, ServerKey, ServerState, Tool, ToolServer, ToolServers,
+    Inbox, KeyLimits, McpCommand, McpEvent, McpProblem, Problem, ServerKey, ServerState, Tool, ToolServer, ToolServers,
 };
 use plenum_store::SecretsPlace;
 
@@ -45,7 +45,7 @@ impl Entry {
 
     fn check_grant(&self, core: &Core) -> Result<(), Problem> {
         let is_program = !self.definition.command.is_empty();
-        if is_program { unconfined::check(core, &[unconfined::MCP_GRANT, &self.key.name].concat()) } else { Ok(()) }
+        if is_program { unconfined::check(core, &[KeyLimits::MCP_GRANT, &self.key.name].concat()) } else { Ok(()) }
     }
 }
 

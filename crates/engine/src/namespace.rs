@@ -8,13 +8,13 @@ use futures::{
 };
 use plenum_agents::Service;
 use plenum_protocol::{
-    Agent, AgentName, AgentProblem, Assistant, Council, Kind, LOCAL, Pool, Problem, Resolver, SavedWorkflow,
+    Agent, AgentName, AgentProblem, Assistant, Council, KeyLimits, Kind, LOCAL, Pool, Problem, Resolver, SavedWorkflow,
 };
 
 use crate::{
     assistants, connections,
     core::{Core, Handle},
-    councils, keys, mesh, models, pools, workflows,
+    councils, mesh, models, pools, workflows,
 };
 
 /// An agent that answers through others, and so has no server, model or price of its own.
@@ -74,7 +74,7 @@ pub fn is_composite(core: &Core, agent: &AgentName) -> Result<bool, Problem> {
 /// Whether it is a server's, or means something else in a key's lists.
 fn is_outside(core: &Core, agent: &AgentName) -> bool {
     let host = agent.connection();
-    host == LOCAL || keys::is_reserved(host) || core.store.connection_named(host).is_ok()
+    host == LOCAL || KeyLimits::reserves(host) || core.store.connection_named(host).is_ok()
 }
 
 /// Whether a workflow of this name is out of reach.

@@ -7,7 +7,7 @@ use rusqlite::{Connection as Database, Params};
 
 use crate::{
     Change, Outcome, Store,
-    sql::{Json, Time, execute, json, rows},
+    sql::{Json, Time, execute, exists, json, rows},
 };
 
 const SESSION_LIFE: SignedDuration = SignedDuration::from_hours(7 * 24);
@@ -35,10 +35,13 @@ fn insert(database: &Database, key: &GatewayKey, digest: &[u8]) -> Outcome<()> {
 /// The keys that list the agent `old` or one of its models, as they are once it is called `new`.
 fn renamed_in(database: &Database, old: &str, new: &str) -> Outcome<Vec<GatewayKey>> {
     let mut keys = select(database, "true", [])?;
+    // A workflow's name may have a slash too, and `a/b` is then no part of `a`.
+    let has_models = exists(database, "SELECT 1 FROM connections WHERE name IN (?, ?)", (old, new))?;
     keys.retain_mut(|GatewayKey { limits, .. }| {
         let mut is_listed = false;
         for agent in limits.agents.iter_mut().chain(&mut limits.grants) {
-            let rest = agent.as_str().strip_prefix(old).filter(|rest| rest.is_empty() || rest.starts_with('/'));
+            let rest =
+                agent.as_str().strip_prefix(old).filter(|rest| rest.is_empty() || has_models && rest.starts_with('/'));
             if let Some(renamed) = rest.map(|rest| format!("{new}{rest}")) {
                 (*agent, is_listed) = (renamed.as_str().into(), true);
             }

@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 
 use plenum_protocol::{
-    AgentName, Connection, ConnectionId, ConversationId, Health, LineUp, Message, MessageId, Price, Problem, RunId,
-    Scan, ScanEvent, Status,
+    AgentName, Connection, ConnectionId, ConversationId, Health, KeyLimits, LineUp, Message, MessageId, Price, Problem,
+    RunId, Scan, ScanEvent, Status,
 };
 
 #[derive(Clone, Copy)]
@@ -85,7 +85,8 @@ impl Mirror {
         let holders = all.len();
         for saved in self.library.workflows.iter().filter(|saved| saved.is_trusted) {
             let agent = AgentName::from(saved.name.as_str());
-            if self.connection(agent.connection()).is_none() && all[..holders].iter().all(|(held, _)| *held != agent) {
+            let is_outside = self.connection(agent.connection()).is_some() || KeyLimits::reserves(agent.connection());
+            if !is_outside && all[..holders].iter().all(|(held, _)| *held != agent) {
                 all.push((agent, Composite::Workflow));
             }
         }

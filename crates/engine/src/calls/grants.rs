@@ -3,14 +3,14 @@
 use std::collections::HashSet;
 
 use plenum_protocol::{
-    AgentName, CallProblem, GatewayKey, Kind, Problem, SavedWorkflow, WorkflowId,
+    AgentName, CallProblem, GatewayKey, KeyLimits, Kind, Problem, SavedWorkflow, WorkflowId,
     workflow::{Action, Workflow},
 };
 
 use crate::{
     connections,
     core::Core,
-    keys, models,
+    models,
     namespace::{self, Composite},
     workflows::library,
 };
@@ -36,7 +36,7 @@ pub enum Nature {
 /// `agent` is the whole name. Whom it asks in turn is the owner's choice, so the key's lists apply to it alone.
 pub fn check(key: &GatewayKey, agent: &AgentName, nature: Nature) -> Result<(), CallProblem> {
     // A workflow may have such a name, and be run by its id.
-    let is_unlistable = keys::is_reserved(agent.connection());
+    let is_unlistable = KeyLimits::reserves(agent.connection());
     if !key.limits.allows(agent) || is_unlistable && !key.limits.agents.is_empty() {
         Err(CallProblem::CallOffLimits { agent: agent.clone() })
     } else if nature == Nature::UsesTools && (is_unlistable || !key.limits.grants_tools(agent)) {

@@ -19,9 +19,6 @@ use crate::{
 };
 
 const LOCK_FILE: &str = "gateway.lock";
-/// What grants call the programs that are no agents. A server's name follows the first.
-pub const MCP_GRANT: &str = "mcp:";
-pub const PUSH_GRANT: &str = "git:push";
 
 /// Keys can reach the engine for as long as this is held.
 pub struct Exposure(Handle, Option<SocketAddr>);

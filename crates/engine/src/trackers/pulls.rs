@@ -5,8 +5,8 @@ use std::path::Path;
 use base64::{Engine, prelude::BASE64_STANDARD};
 use plenum_consensus::read_json_object;
 use plenum_protocol::{
-    AgentName, AgentSettings, Assignment, Column, ConversationId, Level, Problem, ProjectId, PullReview, Secret, Task,
-    TaskColumn, TaskId, TaskProblem, Tracker, TrackerProblem, address, fence_for,
+    AgentName, AgentSettings, Assignment, Column, ConversationId, KeyLimits, Level, Problem, ProjectId, PullReview,
+    Secret, Task, TaskColumn, TaskId, TaskProblem, Tracker, TrackerProblem, address, fence_for,
 };
 use plenum_store::{StoredTask, TrackedIssue};
 use plenum_tasks::Repository;
@@ -33,7 +33,7 @@ pub(super) fn code_host(core: &Core, project: ProjectId) -> Result<Connected, Pr
 
 pub fn propose(core: &mut Core, id: TaskId, is_draft: bool) -> Result<Response, Problem> {
     // Git signs in with the user's credentials, by programs that the repository's settings name.
-    unconfined::check(core, unconfined::PUSH_GRANT)?;
+    unconfined::check(core, KeyLimits::PUSH_GRANT)?;
     let task = core.store.task(id)?;
     let host = code_host(core, task.card.project)?;
     let is_ready = task.card.column == TaskColumn::HumanReview && !task.card.is_running;

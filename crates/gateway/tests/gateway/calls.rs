@@ -163,6 +163,15 @@ fn a_grant_follows_a_workflow_but_never_becomes_one_for_a_program() {
 }
 
 #[test]
+fn a_grant_stays_when_a_workflow_named_as_its_beginning_is_renamed() {
+    let gateway = Harness::start();
+    let [_, id] = ["x/report", "x"].map(|name| save_workflow(&gateway, name, &[], "done"));
+    let key = limited(&gateway, KeyLimits { grants: vec!["x/report".into()], ..KeyLimits::default() });
+    gateway.command::<WorkflowSummary>(WorkflowCommand::Rename { id, name: "team".into() });
+    assert_eq!(lists_of(&gateway, &key)[1], json!(["x/report"]));
+}
+
+#[test]
 fn a_granted_assistant_asks_the_owner_for_permission_and_keeps_its_tool_calls_to_itself() {
     let (gateway, project) = (Harness::start(), tempfile::tempdir().unwrap());
     let server = FakeModels::calling(&[("write", json!({"path": "note.txt", "content": "hi"}))]);

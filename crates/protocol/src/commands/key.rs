@@ -63,6 +63,17 @@ pub struct KeyLimits {
 }
 
 impl KeyLimits {
+    /// Marks a removed agent in the lists. Dropping it could leave a list empty, which allows all.
+    pub const REMOVED: &str = "(removed) ";
+    /// What grants call the programs that are no agents. A server's name follows the first.
+    pub const MCP_GRANT: &str = "mcp:";
+    pub const PUSH_GRANT: &str = "git:push";
+
+    /// No agent goes by such a name, or renaming one would give a key what the name stands for.
+    pub fn reserves(name: &str) -> bool {
+        name.starts_with(Self::REMOVED) || name.starts_with(Self::MCP_GRANT) || name == Self::PUSH_GRANT
+    }
+
     pub fn allows(&self, agent: &AgentName) -> bool {
         self.agents.is_empty() || covers(&self.agents, agent)
     }
