@@ -287,7 +287,7 @@ fn a_key_is_made_by_keyboard_alone() {
     let adder = window.nodes().find(|node| node.is_focused()).and_then(|node| node.accesskit_node().label()).unwrap();
     window.key(Key::Enter).write("bee").key(Key::Enter).sees("Remove fake/bee").has_keyboard(&adder);
     window.key(Key::Tab).key(Key::Tab).key(Key::Enter).sees("Copy").settle().has_keyboard("Copy").key(Key::Enter);
-    assert!(window.clipboard.is_some());
+    window.sees("Copied");
 }
 
 #[test]
