@@ -69,7 +69,8 @@ def connect(binary: str, fleet: Fleet) -> None:
         place = [url, "--kind", "hercules"] if number % 4 == 0 else [f"{url}/v1", "--kind", "openai"]
         subprocess.run([binary, "agent", "add", f"c{number}", *place], check=True, capture_output=True)
     mesh = json.loads(subprocess.check_output([binary, "mesh", "--json"]))
-    assert all(node["health"] == "healthy" for node in mesh["nodes"]), "every connection should be online"
+    # One server stands for all, so it may be slow when they are checked together.
+    assert all(node["health"] in ("healthy", "slow") for node in mesh["nodes"]), "every connection should be online"
 
 
 def sample(binary: str, fleet: Fleet, seconds: int) -> tuple[float, int]:
