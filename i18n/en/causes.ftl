@@ -96,3 +96,4 @@ cause-model-context-full = The conversation has about { $prompt_tokens } tokens,
 cause-model-failed = The model { $name } could not answer: { $detail }
 cause-not-comparison = That is a chat, not a comparison. Go on with it as a chat, or compare from one of its answers.
 cause-not-chat = That is a comparison, not a chat. Go on with it as a comparison.
+cause-host-refused = This Plenum gateway does not answer to the name { $host }. Start it with --allow-host { $host }, or use its IP address.

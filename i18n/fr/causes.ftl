@@ -96,3 +96,4 @@ cause-model-context-full = La conversation compte environ { $prompt_tokens } jet
 cause-model-failed = Le modèle { $name } n’a pas pu répondre : { $detail }
 cause-not-comparison = Il s’agit d’une discussion, pas d’une comparaison. Poursuivez-la comme telle, ou comparez à partir d’une de ses réponses.
 cause-not-chat = Il s’agit d’une comparaison, pas d’une discussion. Poursuivez-la comme telle.
+cause-host-refused = Cette passerelle Plenum ne répond pas au nom { $host }. Lancez-la avec --allow-host { $host }, ou utilisez son adresse IP.

@@ -96,3 +96,4 @@ cause-model-context-full = Токенов в разговоре около { $pr
 cause-model-failed = Модель { $name } не смогла ответить: { $detail }
 cause-not-comparison = Это чат, а не сравнение. Продолжите его как чат или начните сравнение с одного из ответов.
 cause-not-chat = Это сравнение, а не чат. Продолжите его как сравнение.
+cause-host-refused = Этот шлюз Plenum не отвечает на имя { $host }. Запустите его с --allow-host { $host } или укажите его IP-адрес.

@@ -96,3 +96,4 @@ cause-model-context-full = 对话约有 { $prompt_tokens } 个词元，但模型
 cause-model-failed = 模型 { $name } 无法回答：{ $detail }
 cause-not-comparison = 这是聊天，不是对比。请作为聊天继续，或从其中一条回答开始对比。
 cause-not-chat = 这是对比，不是聊天。请作为对比继续。
+cause-host-refused = 此 Plenum 网关不响应名称 { $host }。请用 --allow-host { $host } 启动它，或改用其 IP 地址。

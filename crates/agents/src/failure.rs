@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use jiff::{Timestamp, fmt::rfc2822};
 use plenum_protocol::AgentProblem;
-use reqwest::StatusCode;
+use reqwest::{StatusCode, Url};
 use serde_json::Value;
 
 /// Where servers put the words of an error, most telling first.
@@ -51,6 +51,10 @@ impl Failure {
         let names_wrong_key = status == 400 && mentions(&message.to_lowercase(), WRONG_KEY_WORDS);
         let problem = match status {
             _ if status == 401 || names_wrong_key => key_problem(url, has_key),
+            403 if message == AgentProblem::HOST_REFUSAL => {
+                let host = Url::parse(&url).ok().and_then(|url| url.host_str().map(str::to_owned));
+                AgentProblem::HostRefused { host: host.unwrap_or(url) }
+            }
             403 => AgentProblem::Forbidden { url, message },
             _ => AgentProblem::ServerError { url, status, message },
         };

@@ -51,6 +51,7 @@ pub async fn examine(transport: &Transport, base: &str, given: Option<Kind>) -> 
     if given == Some(Kind::Hercules) {
         return match transport.get(&root).await {
             Ok(home) if is_hercules(&home) => examine_hercules(transport, &root).await,
+            Err(Failure { problem: problem @ AgentProblem::HostRefused { .. }, .. }) => Err(problem),
             Err(failure) if !failure.got_reply() => Err(failure.problem),
             _ => Err(AgentProblem::NotRecognised { url: root }),
         };
@@ -61,6 +62,10 @@ pub async fn examine(transport: &Transport, base: &str, given: Option<Kind>) -> 
         for base in bases(base, &root, kind, given.is_some()) {
             match list(&transport, &base, kind, given.is_some()).await {
                 Ok(finding) => return Ok(finding),
+                // It refuses every route alike, also the one that would name it.
+                Err(Failure { problem: problem @ AgentProblem::HostRefused { .. }, .. }) => {
+                    return Ok(locked_gateway(&root, problem));
+                }
                 Err(failure) if failure.got_reply() => failures.push((kind, base, failure)),
                 Err(failure) => return Err(about_the_server(failure.problem, &root)),
             }
@@ -71,9 +76,7 @@ pub async fn examine(transport: &Transport, base: &str, given: Option<Kind>) -> 
     // A gateway has the home of a Hercules agent too.
     let wants_key = failures.iter().any(|(.., failure)| failure.is_about_key());
     if wants_key && given.is_none_or(|kind| kind == Kind::Plenum) && is_plenum(transport, &root).await {
-        let base = address::join(&root, "/v1", &[]);
-        let obstacle = key_problem(base.clone(), transport.has_key());
-        return Ok(finding(&base, Kind::Plenum, generic_name(Kind::Plenum), true, Some(obstacle)));
+        return Ok(locked_gateway(&root, key_problem(address::join(&root, "/v1", &[]), transport.has_key())));
     }
     let home = fetch("").await;
     if given.is_none() && home.as_ref().is_ok_and(is_hercules) {
@@ -108,6 +111,10 @@ pub async fn examine(transport: &Transport, base: &str, given: Option<Kind>) -> 
     }
     let says_nothing = given.is_none() && lacks_route(&failure);
     Err(if says_nothing { AgentProblem::NotRecognised { url: base.into() } } else { failure.problem })
+}
+
+fn locked_gateway(root: &str, obstacle: AgentProblem) -> Finding {
+    finding(&address::join(root, "/v1", &[]), Kind::Plenum, generic_name(Kind::Plenum), true, Some(obstacle))
 }
 
 fn is_hercules(home: &Value) -> bool {

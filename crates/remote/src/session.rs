@@ -204,10 +204,15 @@ impl Session {
 
 /// Whether trying again cannot help.
 fn is_lasting(problem: &Problem) -> bool {
-    use AgentProblem::{CertificateChanged, Forbidden, KeyRefused, UntrustedCertificate};
+    use AgentProblem::{CertificateChanged, Forbidden, HostRefused, KeyRefused, UntrustedCertificate};
     matches!(
         problem,
-        Problem::Agent(KeyRefused { .. } | Forbidden { .. } | CertificateChanged { .. } | UntrustedCertificate { .. })
-            | Problem::Remote(RemoteProblem::RemoteVersion { .. })
+        Problem::Agent(
+            KeyRefused { .. }
+                | Forbidden { .. }
+                | HostRefused { .. }
+                | CertificateChanged { .. }
+                | UntrustedCertificate { .. }
+        ) | Problem::Remote(RemoteProblem::RemoteVersion { .. })
     )
 }

@@ -7,6 +7,7 @@ use axum::{
     http::{HeaderMap, HeaderValue, Method, StatusCode, header, uri::Authority},
     response::{IntoResponse, Response},
 };
+use plenum_protocol::AgentProblem;
 
 use crate::{Options, Refusal};
 
@@ -15,7 +16,7 @@ pub fn check(options: &Options, headers: &HeaderMap) -> Result<Option<HeaderValu
     let forbidden = |message| Err(Refusal::new(StatusCode::FORBIDDEN, message));
     let host = headers.get(header::HOST).map(HeaderValue::as_bytes);
     if !host.is_none_or(|host| answers_to(options, host)) {
-        return forbidden("the gateway does not answer to this Host. Start it with --allow-host NAME");
+        return forbidden(AgentProblem::HOST_REFUSAL);
     }
     let Some(origin) = headers.get(header::ORIGIN) else { return Ok(None) };
     let page = origin.as_bytes();

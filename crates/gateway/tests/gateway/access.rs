@@ -10,7 +10,10 @@ use std::{
 };
 
 use plenum_gateway::{Certificate, Options, Server};
-use plenum_protocol::{AccessProblem, GatewayKey, KeyCommand, KeyLimits, MAX_REQUEST_VALUES, Problem, Role};
+use plenum_protocol::{
+    AccessProblem, AgentProblem, Connection, ConnectionCommand, ConnectionDraft, GatewayKey, KeyCommand, KeyDraft,
+    KeyLimits, Kind, MAX_REQUEST_VALUES, Problem, Proxy, Role, Secret,
+};
 use plenum_testing::{FakeModels, Reply};
 use serde_json::{Value, json};
 
@@ -87,6 +90,22 @@ fn a_refresh_token_works_once_and_its_reuse_ends_the_session() {
     gateway.command::<()>(KeyCommand::Revoke { name: "contribute".into() });
     gateway.key("contribute", Role::System, KeyLimits::default());
     assert_eq!([gateway.get("/auth/key", token).status, refresh(&gateway, &other).status], [401, 401]);
+}
+
+#[test]
+fn connecting_by_a_name_that_is_not_allowed_names_the_remedy() {
+    let (near, far) = (Harness::start(), Harness::with(|options| options.hosts = vec!["known.test".into()]));
+    let connect = |host: &str, kind| {
+        let (url, key) = (format!("http://{host}:8421"), KeyDraft::Pasted(Secret::new(&far.contribute)));
+        let mut draft = ConnectionDraft { name: "far".into(), url, key, kind, ..Default::default() };
+        // As the proxy it gets the request under any name, and none is looked up.
+        draft.options.proxy = Proxy::Url(far.server.url());
+        near.server.request::<Connection>(ConnectionCommand::Save(Box::new(draft)))
+    };
+    let refusal = Problem::from(AgentProblem::HostRefused { host: "other.test".into() });
+    assert!(refusal.to_string().contains("--allow-host other.test"));
+    assert_eq!(connect("other.test", None).unwrap_err(), refusal);
+    assert_eq!(connect("known.test", None).unwrap().kind, Kind::Plenum);
 }
 
 #[test]

@@ -45,6 +45,10 @@ pub enum AgentProblem {
     KeyNeeded { url: String },
     #[error("{url} denied access: {message}. Check the key and what it may use")]
     Forbidden { url: String, message: String },
+    #[error(
+        "this Plenum gateway does not answer to the name {host}. Start it with --allow-host {host}, or use its IP address"
+    )]
+    HostRefused { host: String },
     #[error("nothing is listening at {url}. Start the server, or correct the address")]
     Refused { url: String },
     #[error("the host of {url} was not found. Check the address and your network")]
@@ -92,6 +96,9 @@ pub enum AgentProblem {
 }
 
 impl AgentProblem {
+    /// All that a gateway says to a name that it does not know, and so how a client can tell that it is one.
+    pub const HOST_REFUSAL: &str = "the gateway does not answer to this Host. Start it with --allow-host NAME";
+
     /// Whether an answer that ends with this was interrupted, as opposed to failed.
     pub fn is_interruption(&self) -> bool {
         matches!(

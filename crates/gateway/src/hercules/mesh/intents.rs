@@ -242,11 +242,17 @@ impl Intent<'_> {
 
 /// Then no other peer is asked, or the work might be done twice.
 fn may_have_acted(problem: &Problem) -> bool {
-    use AgentProblem::{Busy, Forbidden, KeyNeeded, KeyRefused, Refused, UnknownHost};
+    use AgentProblem::{Busy, Forbidden, HostRefused, KeyNeeded, KeyRefused, Refused, UnknownHost};
     match problem {
         Problem::Agent(problem) => !matches!(
             problem,
-            Refused { .. } | UnknownHost { .. } | KeyNeeded { .. } | KeyRefused { .. } | Forbidden { .. } | Busy { .. }
+            Refused { .. }
+                | UnknownHost { .. }
+                | KeyNeeded { .. }
+                | KeyRefused { .. }
+                | Forbidden { .. }
+                | HostRefused { .. }
+                | Busy { .. }
         ),
         _ => false,
     }
