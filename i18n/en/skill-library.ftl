@@ -125,3 +125,7 @@ skills-take = Take it into the draft
 skills-install-clash = A skill of this name is already there. If you replace it, it stays as a version.
 action-copy-specialist = Copy a specialist…
 skills-specialist = Specialist
+# In English a specialist describes itself. Other languages have a variant for each built-in one.
+specialist-description = { $name ->
+   *[other] { $own }
+    }

@@ -125,3 +125,42 @@ skills-take = Reprendre dans le brouillon
 skills-install-clash = Une compétence de ce nom existe déjà. Si vous la remplacez, elle reste comme version.
 action-copy-specialist = Copier un spécialiste…
 skills-specialist = Spécialiste
+specialist-description = { $name ->
+    [accessibility] Trouve ce qui empêche d’utiliser une interface avec un lecteur d’écran, au clavier ou avec une vue faible. Pour auditer des vues web, mobiles ou de bureau selon WCAG 2.2 AA.
+    [agent-coach] Trouve pourquoi les agents de code perdent des tours ou échouent dans un projet, et ce qui les aiderait. Quand les tâches coûtent trop ou reviennent souvent de la revue.
+    [api-changes] Trouve les changements qui casseraient le code des utilisateurs d’une API. Avant une version, ou pour relire une interface publique.
+    [architecture] Compare les dépendances entre modules aux règles du projet et à une révision antérieure. Pour trouver les couches enfreintes, les cycles et les dérives.
+    [bug-forecast] Prédit, d’après l’historique du projet, les erreurs qu’un changement prévu risque d’amener. Avant un travail risqué.
+    [carbon] Trouve le calcul payé mais inutilisé et en estime l’énergie. Pour réduire l’empreinte carbone des compilations, des tâches et des services.
+    [ci-failures] Trouve pourquoi une vérification ou une tâche de CI échoue ou a ralenti, et la plus petite réparation. Avec un journal d’échec, ou pour examiner un pipeline.
+    [code-review] Relit un diff, ou les modifications non validées, et commente ligne par ligne. Avant un commit ou une fusion, ou pour un avis rapide sur un fichier.
+    [compliance] Rassemble les preuves qu’un dépôt contient pour les contrôles SOC 2, ISO 27001 ou RGPD, et nomme les manques. Pour préparer un audit.
+    [debate] Pèse les options d’une décision technique, ou tranche un désaccord entre revues. Quand plusieurs voies se défendent.
+    [design-to-code] Transforme une maquette ou la description d’un écran en étapes qui emploient les composants du projet. Avant de construire une vue.
+    [diagrams] Dessine en Mermaid les parties et les flux d’un projet, d’après son code. Pour expliquer un système ou renouveler des diagrammes périmés.
+    [documentation] Trouve la documentation fausse ou manquante en la comparant au code. Après un grand changement ou avant une version.
+    [domain-rules] Vérifie le code selon les règles de son domaine : paiements, santé, commerce ou appareils. Quand une faute tiendrait au sens plutôt qu’à la syntaxe.
+    [flaky-tests] Trouve les tests dont le résultat change sans que le code change, et compare les exécutions. Quand la CI échoue au hasard ou que la suite ralentit.
+    [git-history] Trouve les gros fichiers et les secrets divulgués dans l’historique d’un dépôt. Quand le clonage est lent, ou avant de rendre un dépôt public.
+    [hostile-input] Cherche les entrées qui feraient planter, bloquer ou dévier un analyseur ou un gestionnaire. Pour durcir le code qui lit des fichiers, des requêtes ou des saisies.
+    [ideas] Propose des fonctions et des améliorations qui prolongent ce que le projet a déjà. Pour remplir une feuille de route.
+    [library-docs] Compare les appels aux bibliothèques à la documentation des versions utilisées. Quand une API est mal connue ou qu’un appel peut être périmé.
+    [licences] Trouve les dépendances et les fichiers copiés dont la licence est incompatible ou dont la mention manque. Avant une version ou après l’ajout de dépendances.
+    [localisation] Trouve les textes intraduisibles et les catalogues incomplets. Avant d’ajouter une langue, ou quand les traductions ont pris du retard.
+    [notebooks] Trouve les notebooks qui ne donneraient pas les mêmes résultats relancés depuis le début. Avant de partager des notebooks Jupyter ou de s’y fier.
+    [performance] Trouve le code dont le temps ou la mémoire croît plus vite que ses données. Quand c’est lent, ou avant une hausse de la charge.
+    [regression-test] Transforme un incident, une trace d’appels ou un rapport de bogue en un test qui échoue pour la même raison. Après une panne en production.
+    [release] Détermine la prochaine version, rédige ses notes et liste ce qui la bloque. Pour préparer une publication.
+    [roadmap] Découpe un objectif en jalons ordonnés, chacun livrable. Pour planifier les prochains mois d’un projet.
+    [schema-change] Planifie un changement de base de données sans perte ni interruption. Avant de renommer, retyper, scinder ou supprimer ce qui contient des données.
+    [security] Suit les entrées non fiables jusqu’aux endroits où elles peuvent nuire. Pour chercher les failles d’un service, d’un outil ou d’une bibliothèque.
+    [setup] Vérifie qu’une machine neuve peut compiler et lancer le projet, y compris pour Android et iOS. Quand il ne marche que sur une machine, ou pour une installation reproductible.
+    [snippets] Exécute un bout de code, ou les exemples de la documentation, et rapporte ce qui se passe vraiment. Pour essayer une idée ou vérifier des exemples.
+    [spec-review] Intègre les retours dans une spécification, et trouve ce qui est ambigu ou invérifiable. Avant de l’approuver, ou après le rejet du travail.
+    [tech-debt] Classe la dette technique selon son coût et note la santé du code. Pour décider quoi nettoyer d’abord, ou voir si un projet se dégrade.
+    [test-gaps] Trouve les comportements qu’aucun test ne défend, et conçoit ces tests. Pour gagner en confiance dans un module ou un changement.
+    [tour] Explique un dépôt, ou une de ses parties, à qui le découvre. Pour accueillir quelqu’un, ou comprendre un morceau de code.
+    [triage] Établit ce qu’une demande veut vraiment, sa taille et comment la découper. Pour une tâche ou un ticket flou, avant de commencer.
+    [upgrade] Planifie le passage à un langage, un framework ou une bibliothèque plus récents, par étapes qui gardent le projet en marche. Pour une mise à niveau majeure ou un changement de pile.
+   *[other] { $own }
+    }

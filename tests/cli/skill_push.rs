@@ -53,6 +53,13 @@ fn an_agents_skill_is_pulled_evaluated_and_deprecated() {
 }
 
 #[test]
+fn the_sample_agent_passes_its_tests() {
+    let (plenum, fake) = with_atlas();
+    let _fake = fake.with_samples();
+    assert!(plenum.run(&["skill", "evaluate", "atlas/Invoice"]).exited(0).stdout.contains("no-rate"));
+}
+
+#[test]
 fn the_sandbox_prints_no_control_characters() {
     let (plenum, fake) = with_atlas();
     fake.state().code_result = json!({"stdout": "2\u{1b}[2J"});

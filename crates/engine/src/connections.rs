@@ -66,8 +66,8 @@ pub fn serve(core: &mut Core, command: ConnectionCommand) -> Result<Response, Pr
         ConnectionCommand::Remove { name } if name == LOCAL => Err(Problem::BuiltInConnection),
         ConnectionCommand::Remove { name } => {
             let stored = core.store.connection_named(&name)?;
-            crate::keys::forget_agent(core, &name)?;
             core.store.remove_connection(stored.connection.id)?;
+            crate::keys::announce(core)?;
             announce(core)?;
             // Advice to try again would be wrong, since the connection is gone.
             let left_behind = |problem| match problem {

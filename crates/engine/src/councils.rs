@@ -43,8 +43,7 @@ pub fn save(core: &mut Core, Council { name, seats, method }: Council) -> Result
 
 pub fn remove(core: &mut Core, name: &str) -> Result<Response, Problem> {
     let council = find(core, &name.into())?.ok_or_else(|| VerdictProblem::NoSuchCouncil { name: name.into() })?;
-    keys::forget_agent(core, &council.name)?;
-    settings::set(core, Section::Councils, &council.name, None::<&Council>)
+    crate::core::now(keys::remove_agent(core, Section::Councils, &council.name)?)
 }
 
 pub struct CouncilAgent {

@@ -5,6 +5,7 @@ use jiff::Timestamp;
 use plenum_protocol::{
     AccessProblem, GatewayKey, KeyCommand, KeyEvent, KeyId, KeyLimits, KeyWithSecret, Problem, Role, Secret,
 };
+use plenum_store::Section;
 use ring::rand::{SystemRandom, generate};
 
 use crate::core::{Core, Response, now};
@@ -47,13 +48,11 @@ pub fn announce(core: &mut Core) -> Result<(), Problem> {
     Ok(())
 }
 
-/// Before an agent is removed, so that no key reaches whatever takes its name next.
-pub fn forget_agent(core: &mut Core, name: &str) -> Result<(), Problem> {
-    follow_rename(core, name, &[KeyLimits::REMOVED, name].concat())
-}
-
-pub fn follow_rename(core: &mut Core, old: &str, new: &str) -> Result<(), Problem> {
-    core.store.rename_for_keys(old, new)?.map_or(Ok(()), |_| announce(core))
+/// For a council, a pool or an assistant, which keys lose with it.
+pub fn remove_agent(core: &mut Core, section: Section, name: &str) -> Result<(), Problem> {
+    core.store.remove_agent(section, name)?;
+    announce(core)?;
+    crate::settings::announce(core, section)
 }
 
 fn create(

@@ -8,7 +8,7 @@ use futures::{
 };
 use plenum_agents::Service;
 use plenum_protocol::{
-    Agent, AgentName, AgentProblem, Assistant, Council, KeyLimits, Kind, LOCAL, Pool, Problem, Resolver, SavedWorkflow,
+    Agent, AgentName, AgentProblem, Assistant, Council, Kind, LOCAL, Pool, Problem, Resolver, SavedWorkflow,
 };
 
 use crate::{
@@ -62,7 +62,9 @@ fn holder_of(core: &Core, agent: &AgentName) -> Result<Option<Composite>, Proble
 
 pub fn composite(core: &Core, agent: &AgentName) -> Result<Option<Composite>, Problem> {
     match holder_of(core, agent)? {
-        None if !is_outside(core, agent) => Ok(core.store.workflow_named(agent.as_str())?.map(Composite::Workflow)),
+        None if !core.store.is_shadowed(agent)? => {
+            Ok(core.store.workflow_named(agent.as_str())?.map(Composite::Workflow))
+        }
         holder => Ok(holder),
     }
 }
@@ -71,20 +73,9 @@ pub fn is_composite(core: &Core, agent: &AgentName) -> Result<bool, Problem> {
     Ok(composite(core, agent)?.is_some())
 }
 
-/// Whether it is a server's, or means something else in a key's lists.
-fn is_outside(core: &Core, agent: &AgentName) -> bool {
-    let host = agent.connection();
-    host == LOCAL || KeyLimits::reserves(host) || core.store.connection_named(host).is_ok()
-}
-
-/// Whether a workflow of this name is out of reach.
-pub fn is_shadowed(core: &Core, agent: &AgentName) -> Result<bool, Problem> {
-    Ok(is_outside(core, agent) || holder_of(core, agent)?.is_some())
-}
-
 pub fn is_taken(core: &Core, name: &str) -> Result<bool, Problem> {
     Ok(name.eq_ignore_ascii_case(LOCAL)
-        || is_shadowed(core, &name.into())?
+        || core.store.is_shadowed(&name.into())?
         || core.store.workflow_named(name)?.is_some())
 }
 

@@ -90,10 +90,9 @@ fn store(core: &mut Core, pool: &Pool) -> Result<Response, Problem> {
     settings::set(core, Section::Pools, &pool.name, Some(pool))
 }
 
-pub fn remove(core: &mut Core, name: &str) -> Result<Response, Problem> {
+pub fn remove(core: &mut Core, name: &str) -> Result<(), Problem> {
     let pool = named(core, name.trim())?;
-    keys::forget_agent(core, &pool.name)?;
-    settings::set(core, Section::Pools, &pool.name, None::<&Pool>)
+    keys::remove_agent(core, Section::Pools, &pool.name)
 }
 
 /// The members whose connections still exist.

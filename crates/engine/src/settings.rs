@@ -28,7 +28,7 @@ pub fn serve(core: &mut Core, command: SettingsCommand) -> Result<Response, Prob
         SettingsCommand::RemoveLineUp { name } => set(core, Section::LineUps, name.trim(), None::<&LineUp>),
         SettingsCommand::Pools => now(pools::all(core)?),
         SettingsCommand::SavePool { name, members } => pools::save(core, &name, &members),
-        SettingsCommand::RemovePool { name } => pools::remove(core, &name),
+        SettingsCommand::RemovePool { name } => now(pools::remove(core, &name)?),
         SettingsCommand::Tools => now(tool_settings::get(core)?),
         SettingsCommand::SetTool(setting) => tool_settings::change(core.handle.clone(), setting),
         SettingsCommand::Prompts => now(core.store.values::<SavedPrompt>(Section::Prompts)?),

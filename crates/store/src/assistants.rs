@@ -46,13 +46,6 @@ impl Store {
         })
     }
 
-    pub fn remove_assistant(&mut self, name: &str) -> Result<(), Problem> {
-        self.write(|store, database| {
-            execute(database, "DELETE FROM grants WHERE agent = ?", [name])?;
-            store.put_setting(database, Section::Assistants, name, None::<&Assistant>)
-        })
-    }
-
     /// And in the notes of unfinished answers.
     pub(crate) fn rename_in_grants(&self, database: &Database, old: &str, new: &str) -> Outcome<()> {
         for (table, name) in [("grants", "agent"), ("assistant_notes", "thread")] {

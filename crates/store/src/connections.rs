@@ -79,6 +79,7 @@ impl Store {
     pub fn remove_connection(&mut self, id: ConnectionId) -> Result<(), Problem> {
         self.write(|store, database| {
             let stored = find(database, id)?.ok_or_else(|| Problem::not_found(id))?;
+            store.forget_in_keys(database, &stored.connection.name)?;
             execute(database, "DELETE FROM connections WHERE id = ?", [id.0])?;
             store.discard_secrets(database, stored.secrets)?;
             store.record(database, Change::Connections)

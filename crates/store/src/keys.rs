@@ -1,12 +1,12 @@
 //! A gateway's keys and refresh tokens. They arrive whole, and only their digests are kept.
 
 use jiff::{SignedDuration, Timestamp};
-use plenum_protocol::{AccessProblem, GatewayKey, KeyId, KeyLimits, Problem, Secret};
+use plenum_protocol::{AccessProblem, AgentName, GatewayKey, KeyId, KeyLimits, LOCAL, Problem, Secret};
 use ring::digest::{SHA256, digest};
 use rusqlite::{Connection as Database, Params};
 
 use crate::{
-    Change, Outcome, Store,
+    Change, Outcome, Section, Store,
     sql::{Json, Time, execute, exists, json, rows},
 };
 
@@ -32,23 +32,18 @@ fn insert(database: &Database, key: &GatewayKey, digest: &[u8]) -> Outcome<()> {
         .map(drop)
 }
 
-/// The keys that list the agent `old` or one of its models, as they are once it is called `new`.
-fn renamed_in(database: &Database, old: &str, new: &str) -> Outcome<Vec<GatewayKey>> {
-    let mut keys = select(database, "true", [])?;
-    // A workflow's name may have a slash too, and `a/b` is then no part of `a`.
-    let has_models = exists(database, "SELECT 1 FROM connections WHERE name IN (?, ?)", (old, new))?;
-    keys.retain_mut(|GatewayKey { limits, .. }| {
-        let mut is_listed = false;
-        for agent in limits.agents.iter_mut().chain(&mut limits.grants) {
-            let rest =
-                agent.as_str().strip_prefix(old).filter(|rest| rest.is_empty() || has_models && rest.starts_with('/'));
-            if let Some(renamed) = rest.map(|rest| format!("{new}{rest}")) {
-                (*agent, is_listed) = (renamed.as_str().into(), true);
-            }
-        }
-        is_listed
-    });
-    Ok(keys)
+/// Whether the name is another agent's than a workflow's, or means something else in a key's lists.
+fn is_shadowed(database: &Database, agent: &AgentName) -> Outcome<bool> {
+    let host = agent.connection();
+    let [assistants, councils, pools] = [Section::Assistants, Section::Councils, Section::Pools].map(<&str>::from);
+    let sql = "SELECT 1 FROM connections WHERE name = ?
+               UNION ALL SELECT 1 FROM settings WHERE name = ? AND section IN (?, ?, ?)";
+    let values = (host, agent.as_str(), assistants, councils, pools);
+    Ok(host == LOCAL || KeyLimits::reserves(host) || exists(database, sql, values)?)
+}
+
+fn as_removed(name: &str) -> String {
+    [KeyLimits::REMOVED, name].concat()
 }
 
 fn keep_session(database: &Database, key: KeyId, session: &Secret, token: &Secret) -> Outcome<()> {
@@ -88,18 +83,73 @@ impl Store {
         self.record(database, Change::Keys)
     }
 
-    /// Puts `new` in the place of the agent `old` in every key's lists. It writes only if one has it.
-    pub fn rename_for_keys(&mut self, old: &str, new: &str) -> Result<Option<Change>, Problem> {
-        if self.read(|database| renamed_in(database, old, new))?.is_empty() {
-            return Ok(None);
-        }
-        self.write_synced(true, |store, database| store.rename_in_keys(database, old, new))
+    /// Whether a workflow of this name is out of reach.
+    pub fn is_shadowed(&self, agent: &AgentName) -> Result<bool, Problem> {
+        self.read(|database| is_shadowed(database, agent))
     }
 
+    /// Replaces each entry of the keys' lists for which `successor` gives a name.
+    fn rewrite_keys(
+        &self,
+        database: &Database,
+        successor: &dyn Fn(&AgentName) -> Outcome<Option<String>>,
+    ) -> Outcome<Option<Change>> {
+        let mut change = None;
+        for mut key in select(database, "true", [])? {
+            let mut is_listed = false;
+            for agent in key.limits.agents.iter_mut().chain(&mut key.limits.grants) {
+                if let Some(name) = successor(agent)? {
+                    (*agent, is_listed) = (name.as_str().into(), true);
+                }
+            }
+            if is_listed {
+                self.update_key(database, &key)?;
+                change = Some(Change::Keys);
+            }
+        }
+        Ok(change)
+    }
+
+    /// Puts `new` in the place of the agent `old`, also before its models.
     pub(crate) fn rename_in_keys(&self, database: &Database, old: &str, new: &str) -> Outcome<Option<Change>> {
-        let keys = renamed_in(database, old, new)?;
-        keys.iter().try_for_each(|key| self.update_key(database, key))?;
-        Ok((!keys.is_empty()).then_some(Change::Keys))
+        // A workflow's name may have a slash too, and `a/b` is then no part of `a`.
+        let has_models = exists(database, "SELECT 1 FROM connections WHERE name IN (?, ?)", (old, new))?;
+        self.rewrite_keys(database, &|agent| {
+            let rest = agent.as_str().strip_prefix(old);
+            Ok(rest
+                .filter(|rest| rest.is_empty() || has_models && rest.starts_with('/'))
+                .map(|rest| [new, rest].concat()))
+        })
+    }
+
+    /// Just before an agent is deleted, so that no key reaches whatever takes its name next.
+    pub(crate) fn forget_in_keys(&self, database: &Database, name: &str) -> Outcome<()> {
+        self.rename_in_keys(database, name, &as_removed(name)).map(drop)
+    }
+
+    /// Every spelling that reaches the workflow `old` follows it while it is an agent, and loses it once it is none.
+    pub(crate) fn follow_workflow_in_keys(&self, database: &Database, old: &str, new: Option<&str>) -> Outcome<()> {
+        let successor = match new {
+            Some(new) if !is_shadowed(database, &new.into())? => new.to_owned(),
+            _ => as_removed(old),
+        };
+        let old = old.to_lowercase();
+        let rewritten = self.rewrite_keys(database, &|agent| {
+            let reaches_it = agent.as_str().trim().to_lowercase() == old && !is_shadowed(database, agent)?;
+            Ok(reaches_it.then(|| successor.clone()))
+        });
+        rewritten.map(drop)
+    }
+
+    /// Removes a council, a pool, or an assistant with what it was granted. Keys lose it.
+    pub fn remove_agent(&mut self, section: Section, name: &str) -> Result<(), Problem> {
+        self.write(|store, database| {
+            store.forget_in_keys(database, name)?;
+            if section == Section::Assistants {
+                execute(database, "DELETE FROM grants WHERE agent = ?", [name])?;
+            }
+            store.put_setting(database, section, name, None::<&()>)
+        })
     }
 
     pub fn revoke_gateway_key(&mut self, name: &str) -> Result<(), Problem> {

@@ -151,6 +151,9 @@ impl Store {
                     let sql = "UPDATE workflow_versions SET is_landmark = 1 WHERE workflow = ? AND revision = ?";
                     execute(database, sql, (id.0, summary.revision as i64))?;
                 }
+                if summary.name != workflow.name {
+                    self.follow_workflow_in_keys(database, &summary.name, Some(&workflow.name))?;
+                }
                 (summary.revision + 1, summary.is_trusted, remote)
             }
             (None, _) if based_on.is_some() => return Err(Problem::not_found(id).into()),
@@ -195,9 +198,9 @@ impl Store {
 
     pub fn remove_workflow(&mut self, id: WorkflowId) -> Result<(), Problem> {
         self.write(|store, database| {
-            if execute(database, "DELETE FROM workflows WHERE id = ?", [id.0])? == 0 {
-                return Err(Problem::not_found(id).into());
-            }
+            let name = summary(database, id)?.ok_or_else(|| Problem::not_found(id))?.name;
+            store.follow_workflow_in_keys(database, &name, None)?;
+            execute(database, "DELETE FROM workflows WHERE id = ?", [id.0])?;
             store.record(database, Change::Workflow(id))
         })
     }

@@ -24,6 +24,11 @@ pub fn parse_decimal(text: &str) -> Option<f64> {
     text.trim().replace(',', ".").parse().ok().filter(|value: &f64| value.is_finite())
 }
 
+/// A built-in specialist's description in the studio's language. Any other skill keeps its `own`.
+pub fn specialist(name: &str, own: &str) -> String {
+    t!("specialist-description", name = name, own = own)
+}
+
 pub fn seconds(milliseconds: u64) -> String {
     let seconds = milliseconds as f64 / 1000.0;
     let places = match milliseconds {

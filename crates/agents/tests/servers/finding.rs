@@ -104,6 +104,7 @@ async fn a_scan_knows_servers_by_shape_and_sends_no_key() {
         ),
         (hercules(), "hercules Hercules true"),
         (Fake::routing([("/.well-known/agent.json", ok(card))]), "a2a Cat false"),
+        (Fake::replying([status(403, json!({"error": AgentProblem::HOST_REFUSAL}))]), "plenum Plenum true"),
     ];
     let others = [ok(json!({"hello": "world"})), ok(json!({"data": []})), ok("<html>"), status(403, ""), bare_refusal];
     let others = others.map(|reply| Fake::replying([reply]));

@@ -56,7 +56,5 @@ fn check_model(core: &Core, model: &AgentName) -> Result<(), Problem> {
 
 pub fn remove(core: &mut Core, name: &str) -> Result<(), Problem> {
     let assistant = named(core, name)?;
-    keys::forget_agent(core, &assistant.name)?;
-    core.store.remove_assistant(&assistant.name)?;
-    super::announce(core)
+    keys::remove_agent(core, Section::Assistants, &assistant.name)
 }

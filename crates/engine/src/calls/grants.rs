@@ -126,7 +126,7 @@ pub fn offered(core: &Core, key: &GatewayKey) -> Result<Vec<Offered>, Problem> {
     let mut composites = namespace::name_holders(core)?;
     for id in core.store.workflow_ids()? {
         let saved = core.store.workflow(id, None)?;
-        if saved.summary.is_trusted && !namespace::is_shadowed(core, &saved.summary.name.as_str().into())? {
+        if saved.summary.is_trusted && !core.store.is_shadowed(&saved.summary.name.as_str().into())? {
             composites.push(Composite::Workflow(saved));
         }
     }

@@ -67,7 +67,7 @@ impl Graph {
         let mut read_before = std::mem::take(&mut core.mesh.workflows);
         for saved in core.store.workflows(None)?.items {
             let agent = AgentName::from(saved.name.as_str());
-            if saved.is_trusted && !namespace::is_shadowed(core, &agent)? {
+            if saved.is_trusted && !core.store.is_shadowed(&agent)? {
                 let node = blank(NodeId::workflow(saved.id), &saved.name, NodeKind::Workflow);
                 let asked = match read_before.remove(&saved.id).filter(|(read, _)| *read == saved) {
                     Some((_, asked)) => asked,

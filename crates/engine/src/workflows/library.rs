@@ -37,10 +37,8 @@ pub fn serve(core: &mut Core, command: WorkflowCommand) -> Result<Response, Prob
             now(save(core, WorkflowId::generate(), plenum_workflow::import(*workflow), edit)?)
         }
         WorkflowCommand::Remove { id } => {
-            if let Some(summary) = core.store.workflow_summary(id)? {
-                tell_keys(core, &summary.name, None)?;
-            }
             core.store.remove_workflow(id)?;
+            keys::announce(core)?;
             now(announce(core, id)?)
         }
         WorkflowCommand::Versions { id, .. } => now(Page { items: core.store.workflow_versions(id)?, next: None }),
@@ -193,25 +191,12 @@ fn trust(core: &mut Core, id: WorkflowId, revision: u64) -> Result<(), Problem> 
 
 fn rename(core: &mut Core, id: WorkflowId, name: &str) -> Result<SavedWorkflow, Problem> {
     let (name, old) = (checks::name(name)?, core.store.workflow(id, None)?.summary.name);
-    let is_agent = !namespace::is_shadowed(core, &old.as_str().into())? && !namespace::is_shadowed(core, &name.into())?;
+    let is_agent = !core.store.is_shadowed(&old.as_str().into())? && !core.store.is_shadowed(&name.into())?;
     for change in core.store.rename_workflow(id, name, is_agent)? {
         peers::announce(core, change)?;
     }
-    if !is_agent {
-        tell_keys(core, &old, Some(name))?;
-    }
+    keys::announce(core)?;
     core.store.workflow(id, None)
-}
-
-/// Their lists follow a workflow while it is an agent, and lose it once it is none.
-fn tell_keys(core: &mut Core, old: &str, new: Option<&str>) -> Result<(), Problem> {
-    if new == Some(old) || namespace::is_shadowed(core, &old.into())? {
-        return Ok(());
-    }
-    match new {
-        Some(new) if !namespace::is_shadowed(core, &new.into())? => keys::follow_rename(core, old, new),
-        _ => keys::forget_agent(core, old),
-    }
 }
 
 /// Keeps somebody else's workflow.
@@ -231,7 +216,9 @@ fn save(core: &mut Core, id: WorkflowId, mut workflow: Workflow, edit: Edit) -> 
     workflow.name = if name.is_empty() { UNNAMED.into() } else { name };
     let before = core.store.workflow_summary(id)?;
     let saved = core.store.save_workflow(id, workflow, edit)?;
-    before.map_or(Ok(()), |before| tell_keys(core, &before.name, Some(&saved.summary.name)))?;
+    if before.is_some_and(|before| before.name != saved.summary.name) {
+        keys::announce(core)?;
+    }
     announce(core, id).map(|()| saved)
 }
 

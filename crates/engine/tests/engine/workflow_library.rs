@@ -81,6 +81,39 @@ fn a_save_never_fails_over_a_name_but_a_rename_does() {
     assert_eq!(client.save_as(ids[0], Some(1), flow("Back", &[])), Err(Problem::not_found(ids[0])));
 }
 
+/// A write that fails stands for a kill at that place.
+#[test]
+fn keys_and_the_agents_that_they_list_change_together_or_not_at_all() {
+    let (mut client, models) = (Client::new(), server(plenum_testing::Reply::text("hi")));
+    let (id, members) = (client.keep(flow("flow", &[])), vec!["a/m".into(), "b/m".into()]);
+    client.add("a", &models);
+    client.add("b", &models);
+    client.run(SettingsCommand::SavePool { name: "both".into(), members });
+    let limits = KeyLimits { agents: ["flow", "both", "b/m"].map(Into::into).into(), ..KeyLimits::default() };
+    let KeyWithSecret { key, .. } = client.get(KeyCommand::Create { name: None, role: Role::Contribute, limits });
+    let database = rusqlite::Connection::open(client.home().join("plenum.db")).unwrap();
+    let refuse = |write: &str| {
+        let sql = format!(
+            "DROP TRIGGER IF EXISTS cut; CREATE TRIGGER cut BEFORE {write} BEGIN SELECT raise(ABORT, 'cut'); END"
+        );
+        database.execute_batch(&sql).unwrap();
+    };
+
+    refuse("UPDATE ON gateway_keys");
+    assert!(client.save_as(id, None, flow("saved", &[])).is_err());
+    client.refusal(Do::Rename { id, name: "git:push".into() });
+    assert_eq!(client.workflow_names(), ["flow"]);
+    for (table, removal) in [
+        ("workflows", Command::from(Do::Remove { id })),
+        ("settings", SettingsCommand::RemovePool { name: "both".into() }.into()),
+        ("connections", ConnectionCommand::Remove { name: "b".into() }.into()),
+    ] {
+        refuse(&format!("DELETE ON {table}"));
+        client.refusal(removal);
+        assert_eq!(client.get::<Vec<GatewayKey>>(KeyCommand::List), std::slice::from_ref(&key), "{table}");
+    }
+}
+
 #[test]
 fn versions_are_restored_and_a_stale_save_is_refused() {
     let mut client = Client::new();

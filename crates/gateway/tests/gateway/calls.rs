@@ -163,6 +163,25 @@ fn a_grant_follows_a_workflow_but_never_becomes_one_for_a_program() {
 }
 
 #[test]
+fn every_spelling_that_reaches_a_workflow_follows_it_but_not_another_agents_name() {
+    let gateway = Harness::start();
+    let _server = gateway.echo();
+    save_council(&gateway, "Flow", ("a/m", AgentSettings::default()), None);
+    let id = save_workflow(&gateway, "flow", &[], "done");
+    let key = limited(&gateway, KeyLimits { agents: vec!["FLOW".into(), "Flow".into()], ..KeyLimits::default() });
+    assert_eq!(said(&ask(&gateway, &key, "FLOW", "hi")), "done");
+    gateway.command::<WorkflowSummary>(WorkflowCommand::Rename { id, name: "renamed".into() });
+    assert_eq!(lists_of(&gateway, &key)[0], json!(["renamed", "Flow"]));
+    save_workflow(&gateway, "flow", &[], "another");
+    assert_eq!(ask(&gateway, &key, "FLOW", "hi").status, 403);
+
+    let limits = KeyLimits { grants: vec!["RENAMED ".into()], ..KeyLimits::default() };
+    let key = gateway.key("second", Role::Contribute, limits);
+    gateway.command::<()>(WorkflowCommand::Remove { id });
+    assert_eq!(lists_of(&gateway, &key)[1], json!(["(removed) renamed"]));
+}
+
+#[test]
 fn a_grant_stays_when_a_workflow_named_as_its_beginning_is_renamed() {
     let gateway = Harness::start();
     let [_, id] = ["x/report", "x"].map(|name| save_workflow(&gateway, name, &[], "done"));

@@ -12,7 +12,7 @@ use crate::{
     Studio,
     controls::labelled_switch,
     dialogs::{Dialog, FirstFocus, Flow, ask, error_ui, labelled},
-    i18n,
+    format, i18n,
     link::Pending,
     panels::Tab,
     shared::Shared,
@@ -51,7 +51,8 @@ impl CommissionForm {
         let (label, names) =
             (t!("skills-specialist"), Vec::from_iter(self.offered.iter().map(|(name, _)| name.clone()).enumerate()));
         labelled(ui, &label, |ui| dropdown(ui, &label, &mut self.chosen, &names));
-        text(ui, Type::Muted, &self.offered[self.chosen].1);
+        let (name, description) = &self.offered[self.chosen];
+        text(ui, Type::Muted, format::specialist(name, description));
         self.agent.show(ui, shared);
         let (label, hint) = (t!("roadmap-request"), t!("roadmap-request-hint"));
         let request =

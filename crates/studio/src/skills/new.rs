@@ -16,7 +16,7 @@ use super::{
 };
 use crate::{
     dialogs::{Dialog, FirstFocus, Flow, arrived, error_ui, form, labelled, labelled_field},
-    i18n,
+    format, i18n,
     link::Pending,
     panels::skill::Document,
     shared::Shared,
@@ -116,7 +116,8 @@ impl NewSkill {
             if labelled(ui, &label, |ui| dropdown(ui, &label, chosen, &choices)) {
                 self.name.clone_from(&all[*chosen].1.name);
             }
-            text(ui, Type::Caption, all[*chosen].1.description.clone());
+            let SkillFields { name, description, .. } = &all[*chosen].1;
+            text(ui, Type::Caption, format::specialist(name, description));
         }
         if self.has_content() {
             let edit = labelled_field(ui, &mut self.name, &t!("name"), &t!("skills-name-hint"));

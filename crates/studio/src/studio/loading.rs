@@ -59,9 +59,9 @@ impl Studio {
 
     /// Drops all that came from the engine that was left, and reads the one now in use.
     pub(crate) fn enter_engine(&mut self) {
-        let terminals = std::mem::take(&mut self.panels.terminals);
+        let (terminals, section) = (std::mem::take(&mut self.panels.terminals), self.panels.settings.section);
         (self.panels, self.sidebar, self.shared.mirror, self.palette, self.dialog) = Default::default();
-        self.panels.terminals = terminals;
+        (self.panels.terminals, self.panels.settings.section) = (terminals, section);
         self.shared.toasts.forget_deletions();
         self.phase = match &self.phase {
             Phase::Starting(opening) | Phase::Joining(opening) => Phase::Starting(opening.clone()),

@@ -10,7 +10,8 @@ use fluent_syntax::ast::{Entry, Expression, InlineExpression, Pattern, PatternEl
 use plenum_protocol::{
     ActivityProblem, AgentProblem, FileProblem, HistoryProblem, ModelProblem, Notice, Problem, Wait,
 };
-use plenum_studio::i18n::Language;
+use plenum_skills::specialists::{self, Specialist};
+use plenum_studio::i18n::{self, Language};
 use serde_json::json;
 use strum::{VariantArray, VariantNames};
 
@@ -156,6 +157,21 @@ fn a_cause_is_worded_with_exactly_its_own_fields() {
         .collect();
     assert!(wrong.is_empty(), "{wrong:?}");
     assert!(!has_exactly("refused", &["url".into(), "extra".into()].into()));
+}
+
+#[test]
+fn every_built_in_specialist_is_described_in_every_language() {
+    let described = |name: &str| {
+        let arguments = [("name", name), ("own", "Its own words")].into_iter().collect();
+        i18n::message("specialist-description", Some(&arguments))
+    };
+    for &language in Language::VARIANTS {
+        i18n::speak(language);
+        for Specialist { name, .. } in specialists::built_in().flat_map(|skill| Specialist::of(&skill)) {
+            assert_eq!(described(&name) == "Its own words", language == Language::English, "{language:?}: {name}");
+        }
+        assert_eq!(described("from-the-library"), "Its own words");
+    }
 }
 
 #[test]

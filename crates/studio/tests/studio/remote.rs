@@ -140,6 +140,11 @@ fn each_engine_keeps_its_own_work_and_drafts_and_the_choice_outlasts_a_restart()
 }
 
 #[test]
+fn settings_stay_on_their_page_through_a_switch() {
+    Window::on_gateway().switch_to("Local engine").sees("Use: box").switch_to("box").sees("Use: Local engine");
+}
+
+#[test]
 fn a_key_that_will_not_do_leaves_the_local_engine_in_use() {
     let mut window = Window::fresh();
     window.add_gateway("contribute").sees("needs one with the system role").assert_named();

@@ -31,6 +31,10 @@ pub fn fill(fake: &FakeHercules) {
     fake.add_fact("billing", "Acme pays within 30 days.");
 
     let mut state = fake.state();
+    state.skills[0]["tests"] = json!([
+        {"name": "hours", "input": "bill 8 hours at 90", "output": "720 EUR"},
+        {"name": "no-rate", "input": "bill 8 hours", "output": "At which rate?"},
+    ]);
     let failing = json!({"healthStatus": "Unhealthy", "lastError": "The mail server refused the login"});
     set(&mut state.tools[2], failing);
     state.profile =

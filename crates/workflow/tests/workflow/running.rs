@@ -55,6 +55,19 @@ fn an_endless_loop_gives_way_and_ends_at_the_limit() {
 }
 
 #[test]
+fn the_log_keeps_the_latest_thousand_steps_and_no_large_value() {
+    let nodes = json!([each("range(1200) | list"), agent("a", "{{ item }}"), agent("long", &"x".repeat(17 << 10))]);
+    let view = Driver::new(flow(nodes, "start>all all>a:each a>all all>long")).finish();
+    assert_eq!((view.state, view.timeline.len()), (RunState::Done, 1000));
+    assert!(view.timeline.array_windows().all(|[one, next]| one.step.0 + 1 == next.step.0));
+    let [.., small, large] = &view.timeline[..] else { panic!("two steps") };
+    assert_eq!(small.output.as_deref(), Some(&json!({"text": "1199"})));
+    assert_eq!((&*large.node, &large.input, &large.output), ("long", &None, &None));
+    // The node's own view still has all of it.
+    assert!(view.nodes["long"].input.is_some() && view.nodes["long"].output.is_some());
+}
+
+#[test]
 fn for_each_keeps_to_its_limit_and_to_the_order() {
     let nodes = json!([
         set("mark", "'!'"),
