@@ -5,7 +5,7 @@ use std::{collections::HashMap, time::Duration};
 use parking_lot::Mutex;
 use plenum_agents::WebOrigin;
 use plenum_protocol::{AgentProblem, ChannelProblem, Problem, Secret};
-use reqwest::{Method, RequestBuilder, header::HeaderMap};
+use reqwest::{Method, RequestBuilder, StatusCode, header::HeaderMap};
 use serde_json::Value;
 use tokio::time::{Instant, sleep_until};
 
@@ -98,8 +98,10 @@ impl Api {
         Ok((Answer { status, body: serde_json::from_slice(&bytes).unwrap_or_default() }, headers))
     }
 
-    /// `detail` is in the platform's own words.
+    /// `detail` is in the platform's own words. Where it gave none, the status speaks.
     pub fn rejection(&self, answer: &Answer, detail: &str) -> Problem {
+        let reason = StatusCode::from_u16(answer.status).ok().and_then(|status| status.canonical_reason());
+        let detail = reason.filter(|_| detail.trim().is_empty()).unwrap_or(detail);
         let (url, status, message) = (self.url.clone(), answer.status, self.origin.scrub(detail));
         match answer.body.is_object() || status >= 500 {
             true => AgentProblem::ServerError { url, status, message }.into(),
