@@ -161,6 +161,12 @@ mod tests {
     use super::*;
 
     #[test]
+    fn a_rejection_without_words_gives_the_reason_of_its_status() {
+        let (api, answer) = (Api::new("http://127.0.0.1:1", &[]).unwrap(), Answer { status: 502, body: Value::Null });
+        assert!(api.rejection(&answer, " ").to_string().ends_with("(HTTP 502): Bad Gateway"));
+    }
+
+    #[test]
     fn a_hold_is_on_one_chat_unless_it_is_global() {
         let api = Api::new("http://127.0.0.1:1", &[]).unwrap();
         api.hold("a", Duration::from_hours(2));
