@@ -128,6 +128,7 @@ pub fn is_about_the_connection(problem: &Problem) -> bool {
                     | ProxyFailed { .. }
                     | KeyRefused { .. }
                     | KeyNeeded { .. }
+                    | HostRefused { .. }
                     | UntrustedCertificate { .. }
                     | CertificateChanged { .. }
                     | A2a(plenum_protocol::A2aProblem::OauthIncomplete)

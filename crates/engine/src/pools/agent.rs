@@ -126,7 +126,7 @@ impl PoolAgent {
 
 /// A fault of the request itself is none, since every member would find the same.
 fn setback(event: &AgentEvent, rejection: &mut Option<Problem>) -> Option<Setback> {
-    use AgentProblem::{Busy, Forbidden, HostRefused, ServerError, TimedOut};
+    use AgentProblem::{Busy, Forbidden, ServerError, TimedOut};
     match event {
         AgentEvent::Journal(Happening::Rejected(problem)) => {
             *rejection = Some(problem.clone().into());
@@ -142,7 +142,7 @@ fn setback(event: &AgentEvent, rejection: &mut Option<Problem>) -> Option<Setbac
         AgentEvent::End(Err(problem)) => {
             // 200 is an error within a stream, and a 429 that is not retried is a used-up quota.
             let is_members = matches!(problem, ServerError { status: 200 | 402 | 404 | 429 | 500.., .. })
-                || matches!(problem, Forbidden { .. } | HostRefused { .. } | TimedOut { .. })
+                || matches!(problem, Forbidden { .. } | TimedOut { .. })
                 || problem.is_interruption()
                 || connections::is_about_the_connection(&problem.clone().into());
             is_members.then(|| Setback::Broken(problem.clone().into()))
