@@ -21,6 +21,13 @@ pub fn keep_frame_memory() {
     linux::keep_frame_memory();
 }
 
+/// Lowers this thread's priority for good, so that on few cores its work does not delay a frame.
+pub fn give_way_to_frames() {
+    // Only on Linux is this the thread's own, and not the whole process's.
+    #[cfg(target_os = "linux")]
+    let _ = rustix::process::nice(10);
+}
+
 /// Drops `large`, and gives its memory to the system. Otherwise each thread's heap would keep as much as a frame's does.
 pub fn give_back<T>(large: T) {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]

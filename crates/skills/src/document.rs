@@ -6,7 +6,7 @@ mod yaml;
 use std::{collections::BTreeSet, iter, ops::Range};
 
 pub(crate) use edit::quote_all;
-pub use edit::{compose, set_body, set_fields};
+pub use edit::{compose, replace_body, set_body, set_fields};
 use plenum_protocol::{Skill, SkillDiagnostic, SkillFields, SkillFix, SkillProblem, SkillSeverity};
 use yaml::{Entry, Value};
 

@@ -41,10 +41,19 @@ pub fn encode(content: &SkillContent) -> Cow<'_, [u8]> {
 
 /// A file that is there keeps its encoding and its mode.
 pub fn set_text(skill: &mut Skill, path: &str, new: String) {
+    edit_text(skill, path, |text| *text = new);
+}
+
+/// A file that is missing, or is no text, starts empty.
+pub fn edit_text(skill: &mut Skill, path: &str, edit: impl FnOnce(&mut String)) {
     let file = skill.files.entry(path.to_owned()).or_insert_with(|| SkillFile::text(""));
     match &mut file.content {
-        SkillContent::Text { text, .. } => *text = new,
-        bytes => *bytes = SkillFile::text(new).content,
+        SkillContent::Text { text, .. } => edit(text),
+        bytes => {
+            let mut text = String::new();
+            edit(&mut text);
+            *bytes = SkillFile::text(text).content;
+        }
     }
 }
 

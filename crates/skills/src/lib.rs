@@ -24,8 +24,10 @@ mod test_prompts;
 pub use check::{MAX_COMPATIBILITY, MAX_DESCRIPTION, check, fix};
 pub use convert::{HERCULES_ID, TITLE, from_hercules, merge_hercules, to_hercules};
 pub use diff::{diff, unified};
-pub use document::{Document, compose, set_body, set_fields};
-pub use files::{Allowance, MAX_FILES, MAX_MEGABYTES, check_path, decode, encode, is_clutter, set_text, stamp};
+pub use document::{Document, compose, replace_body, set_body, set_fields};
+pub use files::{
+    Allowance, MAX_FILES, MAX_MEGABYTES, check_path, decode, edit_text, encode, is_clutter, set_text, stamp,
+};
 pub use name::{MAX_NAME, slug};
 pub use prompt::{apply, tokens};
 pub use scan::{code_files, scan, scan_text};

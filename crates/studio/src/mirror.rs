@@ -115,7 +115,7 @@ impl Mirror {
     }
 
     pub fn waits_for_person(&self, answer: MessageId) -> bool {
-        self.inbox.items.values().any(|item| item.source.answer() == Some(answer))
+        self.inbox.askers().answers.contains(&answer)
     }
 
     pub fn track(&mut self, message: &Message) {

@@ -10,11 +10,13 @@ mod panel;
 mod project;
 mod rows;
 mod setup;
+mod shown;
 mod sidebar;
+mod tally;
 pub mod words;
 mod worktrees;
 
-use std::{cell::Cell, collections::BTreeMap};
+use std::collections::BTreeMap;
 
 use plenum_protocol::{
     AgentName, Page, Problem, ProjectId, TaskBoard, TaskCard, TaskCommand, TaskEvent, TaskId, TaskProject,
@@ -23,6 +25,9 @@ use plenum_protocol::{
 pub use self::{filter::matching, panel::Boards, rows::at_work_ui, sidebar::TaskList};
 use crate::{action::Action, panels::Tab, shared::Shared};
 
+/// After more changes than this, sorting all cards anew is as quick as placing each.
+const MOST_RECENT_CHANGES: usize = 64;
+
 #[derive(Default)]
 pub struct Tasks {
     pub board: TaskBoard,
@@ -30,8 +35,9 @@ pub struct Tasks {
     pub cards: BTreeMap<TaskId, TaskCard>,
     /// Moves with every change, so that what is derived can be kept.
     pub revision: u64,
-    /// How many work and how many wait, which the status bar shows in every frame, and as of which revision.
-    counted: Cell<(u64, [usize; 2])>,
+    tally: tally::Tally,
+    /// The card that each of the latest revisions changed.
+    recent: Vec<TaskId>,
     pub loading: Loading,
     /// It was asked for before the projects were known.
     put_off: Option<Action>,
@@ -80,7 +86,7 @@ impl Tasks {
 
     /// The task whose latest run this is.
     pub fn of_run(&self, run: plenum_protocol::RunId) -> Option<&TaskCard> {
-        self.cards.values().find(|card| card.run == Some(run))
+        self.cards.get(&self.tally.task_of(run)?)
     }
 
     fn project_of(&self, tab: Tab) -> Option<ProjectId> {
@@ -92,11 +98,7 @@ impl Tasks {
 
     /// For the status bar: its words, and whether any task is at work. `None` while none works or waits.
     pub fn status(&self) -> Option<(String, bool)> {
-        let count = |scope: filter::Scope| self.cards.values().filter(|card| scope.holds(card)).count();
-        if self.counted.get().0 != self.revision {
-            self.counted.set((self.revision, [filter::Scope::Running, filter::Scope::Waiting].map(count)));
-        }
-        Some(match self.counted.get().1.into() {
+        Some(match (self.tally.of(filter::Scope::Running), self.tally.of(filter::Scope::Waiting)) {
             (0, 0) => return None,
             (0, count) => (t!("board-status-waiting", count = count), false),
             (count, 0) => (t!("board-status-running", count = count), true),
@@ -117,18 +119,36 @@ impl Tasks {
                 let is_kept = |id| board.projects.iter().any(|project| project.id == id);
                 let has_lost_any = tasks.board.projects.iter().any(|project| !is_kept(project.id));
                 tasks.board.clone_from(board);
-                tasks.cards.retain(|_, card| is_kept(card.project));
+                tasks.keep_only(|card| is_kept(card.project));
                 // An errand holds typing back for a moment, so there is none without need.
                 has_lost_any.then(|| shared.later(|studio, _| studio.close_tabs_of_lost_tasks()));
             }
-            TaskEvent::Changed(card) => drop(tasks.cards.insert(card.id, (**card).clone())),
+            TaskEvent::Changed(card) => tasks.put(card.id, Some((**card).clone())),
             TaskEvent::Removed(id) => {
-                tasks.cards.remove(id);
+                tasks.put(*id, None);
                 shared.later(|studio, _| studio.close_tabs_of_lost_tasks());
             }
-            TaskEvent::Logged(_) => return,
+            TaskEvent::Logged(_) => {}
         }
-        shared.mirror.tasks.revision += 1;
+    }
+
+    fn put(&mut self, id: TaskId, card: Option<TaskCard>) {
+        self.cards.remove(&id).inspect(|old| self.tally.remove(old));
+        self.cards.extend(card.inspect(|card| self.tally.add(card)).map(|card| (id, card)));
+        self.recent.drain(..self.recent.len().saturating_sub(MOST_RECENT_CHANGES - 1));
+        self.recent.push(id);
+        self.revision += 1;
+    }
+
+    fn keep_only(&mut self, is_kept: impl Fn(&TaskCard) -> bool) {
+        self.cards.extract_if(.., |_, card| !is_kept(card)).for_each(|(_, card)| self.tally.remove(&card));
+        self.recent.clear();
+        self.revision += 1;
+    }
+
+    /// `None` if that is no longer known.
+    fn changed_since(&self, revision: u64) -> Option<&[TaskId]> {
+        Some(&self.recent[self.recent.len().checked_sub(self.revision.checked_sub(revision)? as usize)?..])
     }
 }
 
@@ -140,9 +160,8 @@ fn load_page(shared: &mut Shared, after: Option<String>) {
             Ok(page) => page,
             Err(problem) => return tasks.loading = Loading::Failed(problem),
         };
-        is_first.then(|| tasks.cards.clear());
-        tasks.cards.extend(items.into_iter().map(|card| (card.id, card)));
-        tasks.revision += 1;
+        is_first.then(|| tasks.keep_only(|_| false));
+        items.into_iter().for_each(|card| tasks.put(card.id, Some(card)));
         if next.is_some() {
             return load_page(&mut studio.shared, next);
         }

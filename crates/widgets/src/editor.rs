@@ -185,12 +185,33 @@ impl Editor {
 
     /// The response is `changed` when `text` was edited. A change that the caller makes to it can be undone too.
     pub fn show(&mut self, ui: &mut Ui, text: &mut String, options: Options) -> Response {
+        self.follow(text);
+        let response = self.show_own(ui, options);
+        response.changed().then(|| self.text().clone_into(text));
+        response
+    }
+
+    /// Takes `text` as its own. With [`Self::show_own`], this spares the caller a copy of a long one.
+    pub fn follow(&mut self, text: &str) {
         if std::mem::take(&mut self.is_new) {
             self.buffer = Buffer::new(text);
         } else if self.buffer.text() != text {
             self.buffer.follow(text);
             self.composing = None;
         }
+    }
+
+    pub fn text(&self) -> &str {
+        self.buffer.text()
+    }
+
+    /// Rises with each change of the text.
+    pub fn revision(&self) -> u64 {
+        self.buffer.revision
+    }
+
+    /// The response is `changed` when [`Self::text`] was edited.
+    pub fn show_own(&mut self, ui: &mut Ui, options: Options) -> Response {
         if let Some(line) = self.wanted_line.take() {
             self.buffer.select(Selection::at(self.buffer.line(line.min(self.buffer.line_count() - 1)).start));
         }
@@ -217,7 +238,6 @@ impl Editor {
         let bar_height = self.find_ui(ui, id, &options);
         let mut response = self.text_ui(ui, id, &options, gutter, bar_height);
         if self.buffer.revision != revision {
-            self.buffer.text().clone_into(text);
             response.mark_changed();
         }
         response

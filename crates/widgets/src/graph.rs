@@ -8,7 +8,7 @@ mod nodes;
 
 use std::collections::HashMap;
 
-use egui::{Pos2, Rect, Response, Sense, Ui, Vec2, WidgetInfo, WidgetType};
+use egui::{Context, Pos2, Rect, Response, Sense, Ui, Vec2, WidgetInfo, WidgetType};
 
 pub use self::{
     edges::edge_sample,
@@ -217,19 +217,19 @@ impl Graph {
         self.camera.unwrap_or_else(|| Camera::fitting(content(), view))
     }
 
-    fn keep_all_in_view(&mut self, view: Rect) {
-        let all = Rect::from_points(&self.places);
+    fn follow_layout(&mut self, ctx: &Context, view: Rect) {
         let is_new = self.settling.as_ref().is_some_and(|settling| settling.fixed.iter().all(Option::is_none));
-        let is_in_view = view.shrink(EDGE_ROOM).contains_rect(self.camera(view).to_screen(view) * all);
-        self.fitted = (!is_new && all.is_finite()).then(|| self.fitted.filter(|_| is_in_view).unwrap_or(all));
+        self.settling.take_if(|settling| settling.follow(ctx, &mut self.places));
+        let all = Rect::from_points(&self.places);
+        let stays = !is_new && view.shrink(EDGE_ROOM).contains_rect(self.camera(view).to_screen(view) * all);
+        self.fitted = all.is_finite().then(|| self.fitted.filter(|_| stays).unwrap_or(all));
     }
 
     /// Takes all the room there is. `name` is for screen readers.
     pub fn show(&mut self, ui: &mut Ui, name: &str, words: &ZoomWords) -> Shown {
-        self.settling.take_if(|settling| settling.follow(ui.ctx(), &mut self.places));
         let (view, response) = ui.allocate_exact_size(ui.available_size().max(Vec2::ZERO), Sense::click_and_drag());
         response.widget_info(|| WidgetInfo::labeled(WidgetType::Other, true, name));
-        self.keep_all_in_view(view);
+        self.follow_layout(ui.ctx(), view);
         let mut shown = self.take_input(ui, response);
         if let Some(node) = self.selected {
             ui.ctx().accesskit_node_builder(shown.response.id, |own| own.set_value(&*self.nodes[node].description));

@@ -50,9 +50,18 @@ pub fn set_fields(text: &str, fields: &SkillFields) -> Result<String, SkillProbl
 
 /// `body` goes in as it is.
 pub fn set_body(text: &str, body: &str) -> String {
+    let mut text = text.to_owned();
+    replace_body(&mut text, body);
+    text
+}
+
+/// [`set_body`] in place.
+pub fn replace_body(text: &mut String, body: &str) {
     let head = &text[..text.len() - Document::read(text).body.len()];
     let is_open = !head.is_empty() && !body.is_empty() && !head.ends_with(['\n', '\r']);
-    [head, if is_open { line_end(text) } else { "" }, body].concat()
+    let (head_bytes, closing) = (head.len(), if is_open { line_end(text).to_owned() } else { String::new() });
+    text.truncate(head_bytes);
+    text.extend([&closing, body]);
 }
 
 pub fn quote_all(text: &str) -> String {

@@ -32,7 +32,7 @@ enum Doing {
     TypingAfterPaste,
     TypingInPrompt,
     Pointing,
-    /// A card in each frame, so that the board is sorted anew.
+    /// A card moves in each frame.
     Changing,
     /// From all of a canvas to a few cards, and back.
     Zooming,
@@ -161,7 +161,8 @@ fn measure(&(name, content, names, doing): &Scene) {
             }
             Doing::Changing => {
                 let cards = cards.as_deref().expect("it should be a board");
-                let card = TaskCard { dollars: 2.0, ..cards[step % cards.len()].clone() };
+                let (column, rank) = (TaskColumn::Queue, -(step as f64));
+                let card = TaskCard { column, rank, dollars: 2.0, ..cards[step % cards.len()].clone() };
                 (stage.events)(TaskEvent::Changed(Box::new(card)).into());
                 Vec::new()
             }

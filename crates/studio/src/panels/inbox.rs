@@ -36,7 +36,7 @@ impl InboxPanel {
         ui.spacing_mut().item_spacing.y = space::M;
         (!shared.mirror.inbox.items.is_empty()).then(|| Tasks::want(shared));
         let tasks = &shared.mirror.tasks;
-        let Waiting { items, is_loaded, cards } = &mut shared.mirror.inbox;
+        let Waiting { items, is_loaded, cards, .. } = &mut shared.mirror.inbox;
         let heading = &mut sides(ui, height::TAB + space::XS, |_| {});
         line(heading, Type::Page, t!("inbox"));
         let next = self.chosen.and_then(|chosen| items.range(chosen..).next());

@@ -94,7 +94,7 @@ fn tab_of(outline: &Outline) -> Tab {
 
 fn outline_ui(ui: &mut Ui, shared: &mut Shared, outline: &Outline, current: Option<Tab>) {
     let tab = tab_of(outline);
-    let is_asking = shared.mirror.inbox.items.values().any(|item| item.conversation == Some(outline.id));
+    let is_asking = shared.mirror.inbox.askers().conversations.contains(&outline.id);
     let sign = match &outline.winner {
         _ if is_asking => Some(Mark::Icon(icons::HAND, Palette::of(ui).warning)),
         _ if shared.mirror.is_running(outline.id) => Some(Mark::Ticker),

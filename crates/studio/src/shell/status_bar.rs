@@ -1,5 +1,4 @@
 use egui::{Align, Layout, Rect, Sense, Ui, WidgetInfo, WidgetType, vec2};
-use plenum_protocol::{InboxItem, InboxSource};
 use plenum_widgets::{
     controls::{Button, Mark, Type, focus_ring, icon_text, keycap, region, sides},
     icons,
@@ -57,11 +56,8 @@ fn states(shared: &Shared, palette: &Palette) -> Vec<(Mark, String, Action)> {
     let tasks = mirror.tasks.status();
     let workflows = mirror.library.running.iter().filter(|run| mirror.tasks.of_run(**run).is_none()).count();
     let halted = mirror.running.keys().filter(|answer| mirror.waits_for_person(**answer)).count();
-    let is_workflows = |item: &&InboxItem| {
-        matches!(item.source, InboxSource::Workflow { .. })
-            && item.run.and_then(|run| mirror.tasks.of_run(run)).is_none()
-    };
-    let waiting = halted + mirror.inbox.items.values().filter(is_workflows).count();
+    let of_tasks = mirror.inbox.askers().workflows.iter().map(|run| mirror.tasks.of_run((*run)?));
+    let waiting = halted + of_tasks.filter(Option::is_none).count();
     let work = match (mirror.running.len() - halted + mirror.evaluations.calls_under_way(), workflows) {
         (0, 0) if tasks.is_some() || waiting > 0 => None,
         (0, 0) => Some((icon(icons::CIRCLE_DASHED), t!("nothing-running"))),

@@ -41,14 +41,19 @@ impl<'a> Face<'a> {
         self.title.rows.len()
     }
 
-    pub fn height(card: &TaskCard, title_rows: usize) -> f32 {
+    pub fn title_height(rows: usize) -> f32 {
+        rows as f32 * LINE_HEIGHT
+    }
+
+    pub fn height_without_title(card: &TaskCard) -> f32 {
         let work = if card.column == TaskColumn::Backlog { 0.0 } else { BAR_HEIGHT + AGENT_HEIGHT };
         let reason = if card.reason.is_some() { REASON_HEIGHT } else { 0.0 };
-        PADDING + (title_rows + 1) as f32 * LINE_HEIGHT + work + reason + space::S
+        PADDING + LINE_HEIGHT + work + reason + space::S
     }
 
     pub fn rect(&self, left_top: Pos2) -> Rect {
-        Rect::from_min_size(left_top, vec2(self.width, Self::height(self.card, self.title_rows())))
+        let height = Self::height_without_title(self.card) + Self::title_height(self.title_rows());
+        Rect::from_min_size(left_top, vec2(self.width, height))
     }
 
     pub fn paint(&self, ui: &Ui, shared: &mut Shared, left_top: Pos2, (fill, edge): (Color32, Color32)) {

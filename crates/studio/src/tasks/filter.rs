@@ -5,7 +5,7 @@ use plenum_widgets::icons;
 
 use super::Tasks;
 
-#[derive(Clone, Copy, Default, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub enum Scope {
     #[default]
     Waiting,
@@ -60,8 +60,8 @@ impl Order {
         ]
     }
 
-    /// The lowest comes first. It is small, so that sorting many cards does not wait for memory.
-    fn key(self, card: &TaskCard) -> (u8, f64) {
+    /// The lowest comes first.
+    pub fn key(self, card: &TaskCard) -> (u8, f64) {
         let age = || -card.changed_at.as_microsecond() as f64;
         match self {
             Self::Priority => (card.column as u8, if card.column == TaskColumn::Done { age() } else { card.rank }),
@@ -85,24 +85,25 @@ impl Filter {
         self.agent.is_some() || !self.search.is_empty()
     }
 
-    pub fn apply<'a>(&self, tasks: &'a Tasks) -> Vec<&'a TaskCard> {
-        let is_shown = |card: &&TaskCard| self.scope.holds(card) && (self.agent.is_none() || card.agent == self.agent);
-        let keyed = matching(tasks, &self.search).filter(is_shown).map(|card| (self.order.key(card), card));
-        let mut keyed = Vec::from_iter(keyed);
-        keyed.sort_by(|(one, _), (other, _)| one.0.cmp(&other.0).then(one.1.total_cmp(&other.1)));
-        keyed.into_iter().map(|(_, card)| card).collect()
+    pub fn test(&self) -> impl Fn(&&TaskCard) -> bool {
+        let matches = matcher(&self.search);
+        move |card| self.scope.holds(card) && (self.agent.is_none() || card.agent == self.agent) && matches(card)
     }
 }
 
 /// The card that `search` names, and those whose title or key in a tracker has all of its words. The oldest first.
 pub fn matching<'a>(tasks: &'a Tasks, search: &str) -> impl DoubleEndedIterator<Item = &'a TaskCard> + use<'a> {
+    tasks.cards.values().filter(matcher(search))
+}
+
+fn matcher(search: &str) -> impl Fn(&&TaskCard) -> bool + use<> {
     let named = search.parse::<TaskId>().ok();
     let words = Vec::from_iter(search.split_whitespace().map(str::to_lowercase));
-    tasks.cards.values().filter(move |card| {
+    move |card| {
         words.is_empty() || named == Some(card.id) || {
             let text = format!("{} {}", card.title, card.origin.as_ref().map_or("", |origin| &origin.key));
             let text = text.to_lowercase();
             words.iter().all(|word| text.contains(word))
         }
-    })
+    }
 }

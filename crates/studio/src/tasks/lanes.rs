@@ -17,7 +17,7 @@ use plenum_widgets::{
 use strum::VariantArray;
 
 use self::moves::Drag;
-use super::{face::Face, words};
+use super::{face::Face, shown::Entry, words};
 use crate::{action::Action, controls::keyboard_stop, shared::Shared};
 
 const GAP: f32 = space::S;
@@ -53,14 +53,14 @@ pub struct Lanes {
 }
 
 impl Lanes {
-    pub fn arrange(&mut self, shown: &[&TaskCard], is_by_priority: bool) {
+    pub fn arrange(&mut self, shown: &[Entry], is_by_priority: bool) {
         let before = self.cursor_place();
         let lane = |&column| Lane { column, cards: Vec::new(), tops: vec![0.0] };
         self.lanes = TaskColumn::VARIANTS.iter().map(lane).collect();
         for card in shown {
             let Lane { cards, tops, .. } = &mut self.lanes[card.column as usize];
             let rows = self.title_rows.get(&card.id).copied().unwrap_or(GUESSED_TITLE_ROWS);
-            tops.push(tops[cards.len()] + Face::height(card, rows) + GAP);
+            tops.push(tops[cards.len()] + card.height_without_title + Face::title_height(rows) + GAP);
             cards.push(card.id);
         }
         self.is_by_priority = is_by_priority;
@@ -191,7 +191,7 @@ impl Lanes {
                 let face = Face::new(ui, &card, view.width());
                 let rows_before = self.title_rows.insert(card.id, face.title_rows()).unwrap_or(GUESSED_TITLE_ROWS);
                 if rows_before != face.title_rows() {
-                    let growth = Face::height(&card, face.title_rows()) - Face::height(&card, rows_before);
+                    let growth = Face::title_height(face.title_rows()) - Face::title_height(rows_before);
                     self.lanes[number].tops[index + 1..].iter_mut().for_each(|top| *top += growth);
                     ui.request_repaint();
                 }

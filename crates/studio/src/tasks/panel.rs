@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use egui::{Align, Layout, Popup, Ui, vec2};
-use plenum_protocol::{MAX_TASKS_AT_ONCE, ProjectId, TaskBoard, TaskCommand, TaskId};
+use plenum_protocol::{MAX_TASKS_AT_ONCE, ProjectId, TaskBoard, TaskCommand};
 use plenum_widgets::{
     controls::{Button, Row, divider, menu, menu_item, region, segmented, sides},
     icons,
@@ -16,6 +16,7 @@ use super::{
     form::TaskForm,
     lanes::Lanes,
     rows,
+    shown::Shown,
 };
 use crate::{
     action::Action,
@@ -89,9 +90,7 @@ fn action_ui(ui: &mut Ui, shared: &mut Shared, action: Action) {
 pub struct BoardPanel {
     pub filter: Filter,
     is_list: bool,
-    shown: Vec<TaskId>,
-    /// The revision and the filter that `shown` was made from.
-    shown_from: Option<(u64, Filter)>,
+    shown: Shown,
     pub lanes: Lanes,
     cursor: Cursor,
 }
@@ -111,22 +110,25 @@ impl BoardPanel {
         divider(ui);
         ui.spacing_mut().item_spacing.y = gap;
         search.trim().clone_into(&mut self.filter.search);
-        let tasks = &shared.mirror.tasks;
-        let source = Some((tasks.revision, self.filter.clone()));
-        if self.shown_from != source {
-            self.lanes.rewinds |= self.shown_from.as_ref().is_some_and(|(_, before)| *before != self.filter);
-            let cards = self.filter.apply(tasks);
-            (self.shown, self.shown_from) = (cards.iter().map(|card| card.id).collect(), source);
-            self.lanes.arrange(&cards, self.filter.order == Order::Priority);
+        self.lanes.rewinds |= self.shown.was_of_other(&self.filter);
+        if self.shown.follow(&shared.mirror.tasks, &self.filter) {
+            self.lanes.arrange(&self.shown.entries, self.filter.order == Order::Priority);
         }
-        if self.shown.is_empty() {
+        if self.shown.entries.is_empty() {
             return self.empty_ui(ui, shared, search);
         }
         if self.shows_lanes() {
             return self.lanes.show(ui, shared);
         }
         let list = &mut region(ui, ui.available_rect_before_wrap().shrink(space::S), Layout::top_down(Align::Min));
-        rows::show(list, shared, &mut self.cursor, &self.shown, self.filter.scope.project().is_none());
+        let (entries, cursor) = (&self.shown.entries, &mut self.cursor);
+        rows::show(
+            list,
+            shared,
+            cursor,
+            (entries.len(), &|index| entries[index].id),
+            self.filter.scope.project().is_none(),
+        );
     }
 
     fn empty_ui(&mut self, ui: &mut Ui, shared: &mut Shared, search: &mut String) {

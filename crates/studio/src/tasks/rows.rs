@@ -25,15 +25,22 @@ const ROOMY_WIDTH: f32 = 640.0;
 /// Of the Activity panel's height.
 const AT_WORK_SHARE: f32 = 0.45;
 
-pub fn show(ui: &mut Ui, shared: &mut Shared, cursor: &mut Cursor, shown: &[TaskId], names_project: bool) {
-    let list = List { name: &t!("board-cards"), count: shown.len(), row_height: ROW_HEIGHT, is_selection: false };
+pub fn show(
+    ui: &mut Ui,
+    shared: &mut Shared,
+    cursor: &mut Cursor,
+    shown: (usize, &dyn Fn(usize) -> TaskId),
+    names_project: bool,
+) {
+    let (count, id_at) = shown;
+    let list = List { name: &t!("board-cards"), count, row_height: ROW_HEIGHT, is_selection: false };
     let chosen = cursor.show(ui, &list, |ui, index| {
-        let Some(card) = shared.mirror.tasks.cards.get(&shown[index]).cloned() else { return String::new() };
+        let Some(card) = shared.mirror.tasks.cards.get(&id_at(index)).cloned() else { return String::new() };
         let ui = &mut ui.new_child(egui::UiBuilder::new().id(ui.id().with(card.id)));
         row_ui(ui, shared, &card, names_project);
         words::name(&card)
     });
-    chosen.into_iter().for_each(|index| super::menu::open(shared, shown[index]));
+    chosen.into_iter().for_each(|index| super::menu::open(shared, id_at(index)));
 }
 
 fn row_ui(ui: &mut Ui, shared: &mut Shared, card: &TaskCard, names_project: bool) {
@@ -98,6 +105,12 @@ pub fn at_work_ui(ui: &mut Ui, shared: &mut Shared, cursor: &mut Cursor) {
         heading.add_space(space::M);
         line(heading, Type::Section, t!("board-at-work"));
         let (_, rect) = ui.allocate_space(egui::vec2(ui.available_width(), rows_height));
-        show(&mut region(ui, rect, Layout::top_down(Align::Min)), shared, cursor, &shown, true);
+        show(
+            &mut region(ui, rect, Layout::top_down(Align::Min)),
+            shared,
+            cursor,
+            (shown.len(), &|index| shown[index]),
+            true,
+        );
     });
 }

@@ -1,9 +1,7 @@
 //! The sidebar beside a board: what waits, the projects, and the agents on the board.
 
-use std::collections::BTreeMap;
-
 use egui::{Align, CursorIcon, Id, Layout, ScrollArea, Ui, vec2};
-use plenum_protocol::{AgentName, Health, ProjectId, TaskColumn, TaskId};
+use plenum_protocol::{AgentName, Health, ProjectId, TaskId};
 use plenum_widgets::{
     controls::{Button, Field, Mark, Row, Type, card, context_popup, line, menu, region, sides, text},
     icons,
@@ -81,26 +79,15 @@ fn lines(tasks: &Tasks, project: Option<ProjectId>, search: &str) -> Vec<Line> {
         let hits = Vec::from_iter(filter::matching(tasks, search).rev().map(|card| Line::Hit(card.id)));
         return if hits.is_empty() { vec![Line::Heading(|| t!("nothing-matches"))] } else { hits };
     }
-    let mut lines = Vec::from(Scope::ACROSS_PROJECTS.map(|scope| Line::Scope(scope, 0)));
+    let counted = |scope| Line::Scope(scope, tasks.tally.of(scope));
+    let mut lines = Vec::from(Scope::ACROSS_PROJECTS.map(counted));
     lines.extend([Line::Gap, Line::Heading(|| t!("board-projects"))]);
-    lines.extend(tasks.board.projects.iter().map(|project| Line::Scope(Scope::Project(project.id), 0)));
-    let mut agents = BTreeMap::new();
-    for card in tasks.cards.values() {
-        let is_open_in =
-            |scope: Scope| scope.holds(card) && (card.column != TaskColumn::Done || scope == Scope::Archive);
-        for line in &mut lines {
-            if let Line::Scope(scope, count) = line {
-                *count += usize::from(is_open_in(*scope));
-            }
-        }
-        if let Some(agent) = card.agent.as_ref().filter(|_| project.map(Scope::Project).is_some_and(is_open_in)) {
-            *agents.entry(agent).or_default() += 1;
-        }
-    }
+    lines.extend(tasks.board.projects.iter().map(|project| counted(Scope::Project(project.id))));
     lines.push(Line::AddProject);
-    if !agents.is_empty() {
+    let mut agents = tasks.tally.agents(project).peekable();
+    if agents.peek().is_some() {
         lines.extend([Line::Gap, Line::Heading(|| t!("board-agents"))]);
-        lines.extend(agents.into_iter().map(|(agent, count)| Line::Agent(agent.clone(), count)));
+        lines.extend(agents.map(|(agent, count)| Line::Agent(agent.clone(), count)));
     }
     lines
 }

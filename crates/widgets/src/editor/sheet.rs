@@ -85,10 +85,25 @@ impl Sheet {
     pub fn follow(&mut self, buffer: &mut Buffer) {
         let changed = buffer.changes.iter().map(|change| change.line).min();
         let Some(first) = self.pieces.is_empty().then_some(0).or(changed) else { return };
+        let is_in_one_line = buffer.changes.iter().all(|it| (it.line, it.removed, it.added) == (first, 0, 0));
         for change in buffer.changes.drain(..) {
             self.highlighter.iter_mut().for_each(|colours| colours.edit(change.line, change.removed, change.added));
         }
-        self.pieces.truncate(self.pieces.partition_point(|piece| piece.line < first));
+        let kept = self.pieces.partition_point(|piece| piece.line < first);
+        if is_in_one_line
+            && buffer.line(first).len() <= MAX_PIECE_BYTES
+            && let [edited, below @ ..] = &mut self.pieces[kept..]
+            && let Some(next) = below.first().filter(|next| next.line > first)
+        {
+            // Typing only moves what is below.
+            let (old, new) = (next.bytes.start, buffer.line(next.line).start);
+            edited.bytes = buffer.line(first);
+            for Piece { bytes, .. } in below {
+                *bytes = bytes.start - old + new..bytes.end - old + new;
+            }
+            return;
+        }
+        self.pieces.truncate(kept);
         self.heights.truncate(self.pieces.len());
         let per_row = if self.style.wraps { self.style.width / (0.6 * self.style.font.size) } else { f32::MAX };
         for line in first..buffer.line_count() {
@@ -202,5 +217,38 @@ impl Sheet {
             y += ROW.copysign(distance) / 2.0;
         }
         if distance < 0.0 { 0 } else { buffer.text().len() }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::{prelude::*, test_runner::RngSeed};
+
+    use super::*;
+
+    fn pieces(sheet: &Sheet) -> Vec<(usize, Range<usize>)> {
+        sheet.pieces.iter().map(|piece| (piece.line, piece.bytes.clone())).collect()
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Default::default() })]
+
+        #[test]
+        fn pieces_after_edits_are_those_of_a_fresh_sheet(
+            edits in prop::collection::vec((0..9000_usize, 0..3_usize, "[aя\r\n]{0,2}|a{3990}", any::<bool>()), 1..20),
+        ) {
+            let (mut buffer, mut sheet) = (Buffer::new("one\r\ntwo\n\nthree"), Sheet::default());
+            for (at, length, new, follows) in edits {
+                let text = buffer.text();
+                let [start, end] = [0, length].map(|more| text.floor_char_boundary(at % (text.len() + 1) + more));
+                buffer.replace(start..end, &new);
+                if follows {
+                    let mut fresh = Sheet::default();
+                    fresh.follow(&mut Buffer::new(buffer.text()));
+                    sheet.follow(&mut buffer);
+                    prop_assert_eq!(pieces(&sheet), pieces(&fresh));
+                }
+            }
+        }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::f32::consts::{FRAC_PI_2, TAU};
 
-use egui::{Align2, Color32, Painter, Pos2, Rect, Shape, Stroke, Ui, Vec2, vec2};
+use egui::{Align2, Color32, Mesh, Painter, Pos2, Rect, Shape, Stroke, Ui, Vec2, vec2};
 
 use super::{Condition, Face, Form, Scene};
 use crate::{
@@ -11,7 +11,7 @@ use crate::{
     theme::{Palette, radius, tint},
 };
 
-/// More than this in view are too small to tell their forms apart, and a disc is the quickest to draw.
+/// More than this in view are too small to tell their forms apart, and are drawn as dots.
 const MOST_FORMED_NODES: usize = 2000;
 
 impl Condition {
@@ -26,28 +26,50 @@ impl Condition {
 }
 
 pub fn paint(painter: &Painter, palette: &Palette, scene: &Scene) {
-    let mut shapes = Vec::with_capacity(2 * scene.visible.len());
+    let mut shapes = Vec::new();
     if let Some(node) = scene.graph.selected {
         let halo =
             outline(scene.graph.nodes[node].form, scene.centers[node], scene.radius(node) + 4.0 + 5.0 * scene.zoom);
         shapes.push(Shape::convex_polygon(halo, palette.selected, Stroke::new(1.2, palette.accent)));
     }
-    let add = if scene.is_detailed() { add_detailed } else { add_plain };
-    for &node in &scene.visible {
-        add(&mut shapes, painter, palette, scene, node);
+    if scene.visible.len() > MOST_FORMED_NODES {
+        shapes.push(dots(palette, scene).into());
+    } else {
+        let add = if scene.is_detailed() { add_detailed } else { add_plain };
+        scene.visible.iter().for_each(|node| add(&mut shapes, painter, palette, scene, *node));
     }
     painter.extend(shapes);
+}
+
+/// Those in trouble come last and larger, so that the crowd does not hide them.
+fn dots(palette: &Palette, scene: &Scene) -> Mesh {
+    let mut mesh = Mesh::default();
+    mesh.reserve_vertices(4 * scene.visible.len());
+    mesh.reserve_triangles(2 * scene.visible.len());
+    let mut troubled = Vec::new();
+    let mut add = |index: usize, share: f32| {
+        let color =
+            palette.canvas.lerp_to_gamma(scene.graph.nodes[index].condition.color(palette), scene.opacity(index));
+        mesh.add_colored_rect(scene.bounds(index).scale_from_center(share), color);
+    };
+    for &index in &scene.visible {
+        match scene.graph.nodes[index].condition {
+            Condition::Good | Condition::Unknown => add(index, 0.6),
+            Condition::Poor | Condition::Down => troubled.push(index),
+        }
+    }
+    troubled.into_iter().for_each(|index| add(index, 1.0));
+    mesh
 }
 
 /// Good is filled, poor and unknown are hollow, and down is crossed out.
 fn add_plain(shapes: &mut Vec<Shape>, _: &Painter, palette: &Palette, scene: &Scene, index: usize) {
     let (node, center, radius) = (&scene.graph.nodes[index], scene.centers[index], scene.radius(index));
     let color = palette.canvas.lerp_to_gamma(node.condition.color(palette), scene.opacity(index));
-    let form = if scene.visible.len() > MOST_FORMED_NODES { Form::Circle } else { node.form };
-    shapes.push(filled(form, center, radius, color));
+    shapes.push(filled(node.form, center, radius, color));
     if node.condition != Condition::Good {
         let rim = if node.condition == Condition::Poor { 0.45 * radius } else { 1.0 };
-        shapes.push(filled(form, center, radius - rim, palette.canvas));
+        shapes.push(filled(node.form, center, radius - rim, palette.canvas));
     }
     if node.condition == Condition::Down {
         let arms = [vec2(radius, radius), vec2(radius, -radius)];

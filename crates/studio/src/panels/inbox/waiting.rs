@@ -1,6 +1,9 @@
 //! The studio's copy of the inbox, and its questions where their answers stream.
 
-use std::collections::{BTreeMap, HashMap};
+use std::{
+    cell::OnceCell,
+    collections::{BTreeMap, HashMap, HashSet},
+};
 
 use egui::{Align2, Context, Rect, Ui, vec2};
 use plenum_protocol::{
@@ -30,15 +33,39 @@ pub struct Waiting {
     pub is_loaded: bool,
     /// By question, and whether it is the one in the inbox's panel.
     pub(super) cards: HashMap<(InboxId, bool), Card>,
+    askers: OnceCell<Askers>,
+}
+
+/// Who waits, for the rows and columns that ask in every frame.
+pub struct Askers {
+    pub answers: HashSet<MessageId>,
+    pub conversations: HashSet<ConversationId>,
+    /// The run of each question that a workflow asks.
+    pub workflows: Vec<Option<RunId>>,
 }
 
 impl Waiting {
+    pub fn askers(&self) -> &Askers {
+        let (items, is_workflows) =
+            (self.items.values(), |item: &&InboxItem| matches!(item.source, InboxSource::Workflow { .. }));
+        self.askers.get_or_init(|| Askers {
+            answers: items.clone().filter_map(|item| item.source.answer()).collect(),
+            conversations: items.clone().filter_map(|item| item.conversation).collect(),
+            workflows: items.filter(is_workflows).map(|item| item.run).collect(),
+        })
+    }
+
+    fn items_mut(&mut self) -> &mut BTreeMap<InboxId, InboxItem> {
+        self.askers.take();
+        &mut self.items
+    }
+
     pub fn load(shared: &mut Shared, after: Option<String>) {
         let is_first = after.is_none();
         shared.link.load(InboxCommand::List { after, limit: PAGE_SIZE }, move |studio, page: Page<InboxItem>| {
             let waiting = &mut studio.shared.mirror.inbox;
-            is_first.then(|| waiting.items.clear());
-            waiting.items.extend(page.items.into_iter().map(|item| (item.id, item)));
+            is_first.then(|| waiting.items_mut().clear());
+            waiting.items_mut().extend(page.items.into_iter().map(|item| (item.id, item)));
             waiting.is_loaded = true;
             if page.next.is_some() {
                 Self::load(&mut studio.shared, page.next);
@@ -54,8 +81,8 @@ impl Waiting {
 
     pub fn follow(&mut self, event: InboxEvent) {
         match event {
-            InboxEvent::Asked(item) => drop(self.items.insert(item.id, *item)),
-            InboxEvent::Closed(id) => drop(self.items.remove(&id)),
+            InboxEvent::Asked(item) => drop(self.items_mut().insert(item.id, *item)),
+            InboxEvent::Closed(id) => drop(self.items_mut().remove(&id)),
         }
         // An answer that cannot be delivered opens its question again, with what was typed.
         self.cards.retain(|(id, _), card| {
@@ -80,7 +107,7 @@ impl Waiting {
     }
 
     pub fn forget(&mut self, conversation: ConversationId) {
-        self.items.retain(|_, item| item.conversation != Some(conversation));
+        self.items_mut().retain(|_, item| item.conversation != Some(conversation));
     }
 
     /// The count, on the corner of a button.
@@ -101,7 +128,9 @@ impl Waiting {
 
 /// What `answer` waits for. `alias` is its name while it is blind.
 pub fn inline_ui(ui: &mut Ui, shared: &mut Shared, answer: MessageId, alias: Option<&str>) {
-    cards_ui(ui, shared, alias, None, |item| item.source.answer() == Some(answer));
+    if shared.mirror.waits_for_person(answer) {
+        cards_ui(ui, shared, alias, None, |item| item.source.answer() == Some(answer));
+    }
 }
 
 /// Shows what a workflow's run waits for, until nothing is left.

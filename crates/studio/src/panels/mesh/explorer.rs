@@ -11,7 +11,7 @@ use plenum_widgets::{
     theme::{Palette, height, space},
 };
 
-use super::{legend, offers, part, words};
+use super::{legend, list::Listing, offers, part, words};
 use crate::shared::Shared;
 
 const PLACES: &str = "mesh-places";
@@ -35,7 +35,8 @@ pub struct Explorer {
     pub mesh: Mesh,
     pub filter: Filter,
     /// The nodes that pass the filter, in the mesh's order.
-    pub passing: Vec<usize>,
+    passing: Vec<usize>,
+    pub listing: Listing,
     pub wants_search_focus: bool,
     /// It is selected once the mesh has come.
     awaited: Option<NodeId>,
@@ -122,6 +123,7 @@ impl Explorer {
                 && search.split_whitespace().all(|word| texts().any(|text| text.to_lowercase().contains(word)))
         };
         self.passing = (0..self.mesh.nodes.len()).filter(|index| passes(&self.mesh.nodes[*index])).collect();
+        self.listing = Listing::new(&self.mesh.nodes, &self.passing);
         self.graph.highlight(|index| self.passing.binary_search(&index).is_ok());
     }
 

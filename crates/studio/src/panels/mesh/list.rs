@@ -11,19 +11,46 @@ use plenum_widgets::{
 use super::{explorer::Explorer, offers, words};
 use crate::{shared::Shared, shell::sidebar::words_ui};
 
+type Words = fn() -> String;
+
 enum Line {
     Gap,
-    Heading(String, usize),
+    Heading(Words, usize),
     Node(usize),
+}
+
+/// It is made anew when the mesh or the filter changes.
+#[derive(Default)]
+pub struct Listing {
+    lines: Vec<Line>,
+    troubled: usize,
+}
+
+impl Listing {
+    pub fn new(nodes: &[Node], passing: &[usize]) -> Self {
+        let mut lines = Vec::new();
+        let groups: [(&[NodeKind], Words); 4] = [
+            (&[NodeKind::Agent, NodeKind::Assistant, NodeKind::Council, NodeKind::Workflow], || t!("agents")),
+            (&[NodeKind::Peer], || t!("explorer-peers")),
+            (&[NodeKind::Server], || t!("explorer-servers")),
+            (&[NodeKind::Model], || t!("models")),
+        ];
+        for (kinds, heading) in groups {
+            let group = passing.iter().copied().filter(|index| kinds.contains(&nodes[*index].kind));
+            if let count @ 1.. = group.clone().count() {
+                lines.extend([Line::Gap, Line::Heading(heading, count)]);
+                lines.extend(group.map(Line::Node));
+            }
+        }
+        Self { lines, troubled: nodes.iter().filter(|node| node.needs_attention()).count() }
+    }
 }
 
 pub fn show(ui: &mut Ui, shared: &mut Shared, explorer: &mut Explorer) {
     ui.spacing_mut().item_spacing.y = 0.0;
-    let all = &explorer.mesh.nodes;
-    let troubled = all.iter().filter(|node| node.needs_attention()).count();
     for (needs_attention, icon, label, count) in [
-        (false, icons::GRAPH, t!("explorer-everything"), all.len()),
-        (true, icons::WARNING, t!("explorer-attention"), troubled),
+        (false, icons::GRAPH, t!("explorer-everything"), explorer.mesh.nodes.len()),
+        (true, icons::WARNING, t!("explorer-attention"), explorer.listing.troubled),
     ] {
         let (count, is_chosen) = (count.to_string(), explorer.filter.needs_attention == needs_attention);
         if Row::new(&label).icon(ui, icon).detail(&count).selected(is_chosen).show(ui).clicked() {
@@ -31,13 +58,13 @@ pub fn show(ui: &mut Ui, shared: &mut Shared, explorer: &mut Explorer) {
         }
     }
     explorer.apply_filter();
-    let (lines, mut chosen) = (lines(explorer), None);
+    let (lines, mut chosen) = (&explorer.listing.lines, None);
     let area = ScrollArea::vertical().id_salt("mesh list").auto_shrink(false);
     area.show_rows(ui, height::ROW, lines.len(), |ui, visible| {
         for line in &lines[visible] {
             match line {
                 Line::Gap => ui.add_space(height::ROW),
-                Line::Heading(words, count) => words_ui(ui, Type::Section, words.clone(), Some(count.to_string())),
+                Line::Heading(words, count) => words_ui(ui, Type::Section, words(), Some(count.to_string())),
                 Line::Node(index) => {
                     let node = &explorer.mesh.nodes[*index];
                     if node_ui(ui, shared, explorer, node) {
@@ -50,23 +77,6 @@ pub fn show(ui: &mut Ui, shared: &mut Shared, explorer: &mut Explorer) {
     if chosen.is_some() {
         explorer.select(chosen.as_ref());
     }
-}
-
-fn lines(explorer: &Explorer) -> Vec<Line> {
-    let mut lines = Vec::new();
-    for (kinds, heading) in [
-        (&[NodeKind::Agent, NodeKind::Assistant, NodeKind::Council, NodeKind::Workflow][..], t!("agents")),
-        (&[NodeKind::Peer][..], t!("explorer-peers")),
-        (&[NodeKind::Server][..], t!("explorer-servers")),
-        (&[NodeKind::Model][..], t!("models")),
-    ] {
-        let nodes = explorer.passing.iter().copied().filter(|index| kinds.contains(&explorer.mesh.nodes[*index].kind));
-        if let count @ 1.. = nodes.clone().count() {
-            lines.extend([Line::Gap, Line::Heading(heading, count)]);
-            lines.extend(nodes.map(Line::Node));
-        }
-    }
-    lines
 }
 
 /// Returns whether it was chosen.

@@ -185,8 +185,8 @@ impl Editing {
             view == View::Description && edited.is_empty() && document.opened.saved.text(path) != Some("");
         document.edit(|skill| match view {
             _ if is_unwanted => _ = skill.files.remove(path),
-            View::Prompt => plenum_skills::set_text(skill, path, plenum_skills::set_body(skill.main(), edited)),
-            _ => plenum_skills::set_text(skill, path, edited.to_owned()),
+            View::Prompt => plenum_skills::edit_text(skill, path, |main| plenum_skills::replace_body(main, edited)),
+            _ => plenum_skills::edit_text(skill, path, |text| edited.clone_into(text)),
         });
     }
 

@@ -47,7 +47,10 @@ impl<Source: PartialEq + Send + 'static, T: Send + 'static> Derived<Source, T> {
                 ctx.request_repaint_after_secs((self.next_at - now) as f32);
             } else {
                 let work = prepare();
-                self.making = Some(Background::start(ctx, move || (source, work())));
+                self.making = Some(Background::start(ctx, move || {
+                    plenum_platform::graphics::give_way_to_frames();
+                    (source, work())
+                }));
                 self.next_at = now + SECONDS_BETWEEN;
             }
         }

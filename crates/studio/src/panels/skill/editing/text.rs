@@ -29,8 +29,6 @@ pub struct Source<'a> {
 #[derive(Default)]
 pub struct TextView {
     editor: Editor,
-    text: String,
-    changes: u64,
     tokens: Derived<u64, u64>,
     is_previewed: bool,
     preview: Derived<u64, Markdown>,
@@ -44,10 +42,7 @@ impl TextView {
 
     /// Fills what is left of `ui`. Returns the text if it was edited.
     pub fn show(&mut self, ui: &mut Ui, source: Source, can_preview: bool) -> Option<&str> {
-        if self.text != source.text {
-            source.text.clone_into(&mut self.text);
-            self.changes += 1;
-        }
+        self.editor.follow(source.text);
         let language = source.path.rsplit(['.', '/']).next().unwrap_or_default();
         let is_markdown = language.eq_ignore_ascii_case("md");
         let room = (ui.available_height() - height::ROW - ui.spacing().item_spacing.y).max(height::ROW);
@@ -60,17 +55,16 @@ impl TextView {
             }
             let options = crate::editor::options(source.name, Shape::Code).height(room);
             let options = Options { language, wraps: is_markdown, notes: source.notes, hint: source.hint, ..options };
-            is_edited = self.editor.show(ui, &mut self.text, options).changed();
+            is_edited = self.editor.show_own(ui, options).changed();
         });
-        self.changes += u64::from(is_edited);
         self.footer_ui(ui, source.caption, can_preview && is_markdown);
-        is_edited.then_some(&self.text)
+        is_edited.then_some(self.editor.text())
     }
 
     fn preview_ui(&mut self, ui: &mut Ui, room: f32) {
         ui.set_height(room);
-        self.preview.follow(ui.ctx(), self.changes, || {
-            let text = self.text.clone();
+        self.preview.follow(ui.ctx(), self.editor.revision(), || {
+            let text = self.editor.text().to_owned();
             move || Markdown::new(&text)
         });
         let Some(markdown) = self.preview.get_mut() else { return };
@@ -79,8 +73,8 @@ impl TextView {
     }
 
     fn footer_ui(&mut self, ui: &mut Ui, caption: &str, can_preview: bool) {
-        self.tokens.follow(ui.ctx(), self.changes, || {
-            let text = self.text.clone();
+        self.tokens.follow(ui.ctx(), self.editor.revision(), || {
+            let text = self.editor.text().to_owned();
             move || plenum_skills::tokens(&text)
         });
         let rest = &mut sides(ui, height::ROW, |ui| {
