@@ -3,8 +3,8 @@
 
   bench/all.py PLENUM_BINARY [NAME...] [--size 1] [--runs N]
 
-A NAME is one of those below, or `table` for all that the targets need but the hour of `soak`. Peers are installed and
-the cargo benches are built first. Each benchmark then runs under scripts/isolated, so this needs Linux and root.
+A NAME is one of those below, or `table` for all that the targets need but the hour of `soak`. Peers are installed
+first, and the cargo benches are built during `soak`. Each runs under scripts/isolated, so this needs Linux and root.
 Exits with 1 if a benchmark fails, or a target is missed at the usual size.
 """
 
@@ -16,6 +16,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -217,12 +218,15 @@ def main() -> None:
         subprocess.run([PEER, "install", *peers], check=True)
     if "versus" in names:
         subprocess.run([ROOT / "bench/versus.py", "-", "--install"], check=True, stdout=subprocess.DEVNULL)
-    programs = build(args.cargo, [BENCHMARKS[name] for name in names])
+    # The hour times nothing, so it alone may share the machine with the build.
+    names.sort(key=lambda name: name != "soak")
+    building = ThreadPoolExecutor().submit(build, args.cargo, [BENCHMARKS[name] for name in names])
 
     by_size: dict[float, Results] = {size: {} for size in args.size or [1, 10]}
     failed = []
     for size, results in by_size.items():
         for name in (name for name in names if BENCHMARKS[name].scales or size == min(by_size)):
+            programs = {} if name == "soak" else building.result()
             benchmark, began = BENCHMARKS[name], time.monotonic()
             print(f"\n== {name}, at {size:g}x", flush=True)
             if benchmark.crate:

@@ -20,6 +20,8 @@ use client::Client;
 use plenum_protocol::ChannelKind::*;
 use plenum_testing::{FakeModels, Reply, bench, last_prompt};
 
+const TURNS_OF_A_PERSON: usize = 200;
+
 fn main() -> Result<(), Box<dyn Error>> {
     for kind in [Telegram, Discord, Slack, Feishu, Dingtalk] {
         let (sender, requests) = mpsc::channel();
@@ -30,13 +32,16 @@ fn main() -> Result<(), Box<dyn Error>> {
         let mut client = Client::new();
         client.add("a", &model);
         let fake = client.open_channel(kind, "a/m");
-        client.admit("1", false);
         let mut times = Vec::new();
-        for turn in 0..=bench::scaled(200) {
+        for turn in 0..bench::scaled(TURNS_OF_A_PERSON) {
+            let person = (1 + turn / TURNS_OF_A_PERSON).to_string();
+            if turn.is_multiple_of(TURNS_OF_A_PERSON) {
+                client.admit(&person, false);
+            }
             let (prompt, began) = (format!("turn {turn}."), Instant::now());
-            fake.say("1", &prompt);
+            fake.say(&person, &prompt);
             times.push(requests.recv()? - began);
-            fake.wait_for("@1", &prompt);
+            fake.wait_for(&format!("@{person}"), &prompt);
             // A person reads before they write again.
             thread::sleep(Duration::from_millis(10));
         }
