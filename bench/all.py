@@ -16,7 +16,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -226,12 +226,16 @@ def main() -> None:
     failed = []
     for size, results in by_size.items():
         for name in (name for name in names if BENCHMARKS[name].scales or size == min(by_size)):
-            programs = {} if name == "soak" else building.result()
+            if name != "soak":
+                wait([building])
             benchmark, began = BENCHMARKS[name], time.monotonic()
             print(f"\n== {name}, at {size:g}x", flush=True)
+            if benchmark.crate and building.exception():
+                failed.append(f"building {name}")
+                continue
             if benchmark.crate:
                 folder = ROOT / "crates" / benchmark.crate
-                words = [programs[folder / benchmark.file]]
+                words = [building.result()[folder / benchmark.file]]
             else:
                 folder, words = ROOT, [sys.executable, f"bench/{benchmark.file}.py", args.binary]
                 words += ["--runs", str(args.runs)] if args.runs and benchmark.takes_runs else []

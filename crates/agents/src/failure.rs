@@ -70,8 +70,8 @@ impl Failure {
     }
 
     pub fn is_about_key(&self) -> bool {
-        use AgentProblem::{Forbidden, KeyNeeded, KeyRefused};
-        matches!(self.problem, KeyNeeded { .. } | KeyRefused { .. } | Forbidden { .. })
+        use AgentProblem::{Forbidden, HostRefused, KeyNeeded, KeyRefused};
+        matches!(self.problem, KeyNeeded { .. } | KeyRefused { .. } | Forbidden { .. } | HostRefused { .. })
     }
 
     /// Whether the host replied, so that another route on it is worth a try.

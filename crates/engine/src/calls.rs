@@ -200,7 +200,7 @@ impl Calls {
     async fn admit(&self, key: &GatewayKey, agent: &AgentName) -> Result<Found, Problem> {
         let known = self.0.known.lock().agents.get(agent).cloned();
         let found = match known {
-            Some(found) => grants::check(key, &found.name, found.nature).map(|()| found)?,
+            Some(found) => grants::check(key, &found.name, found.nature, false).map(|()| found)?,
             None => self.find(key, agent).await?,
         };
         self.afford(key, found.tariff.is_paid(), found.nature).await?;
@@ -219,9 +219,9 @@ impl Calls {
         let look_up = move |core: &mut Core| {
             let (name, tariff) = runs::price(core, &prices::table(&core.store)?, &asked);
             let nature = grants::nature(core, &name)?;
-            grants::check(&key, &name, nature)?;
-            let is_hosted = nature == Nature::UsesTools
-                && !matches!(namespace::composite(core, &name)?, Some(Composite::Workflow(_)));
+            let is_workflow = matches!(namespace::composite(core, &name)?, Some(Composite::Workflow(_)));
+            grants::check(&key, &name, nature, is_workflow)?;
+            let is_hosted = nature == Nature::UsesTools && !is_workflow;
             Ok((name, tariff, nature, is_hosted, shared.known.lock().edition))
         };
         let (name, tariff, nature, is_hosted, edition) = self.0.handle.call(look_up).await?;

@@ -115,10 +115,16 @@ impl Store {
         // A workflow's name may have a slash too, and `a/b` is then no part of `a`.
         let has_models = exists(database, "SELECT 1 FROM connections WHERE name IN (?, ?)", (old, new))?;
         self.rewrite_keys(database, &|agent| {
-            let rest = agent.as_str().strip_prefix(old);
-            Ok(rest
-                .filter(|rest| rest.is_empty() || has_models && rest.starts_with('/'))
-                .map(|rest| [new, rest].concat()))
+            Ok(match agent.as_str().strip_prefix(old) {
+                Some("") => Some(new.to_owned()),
+                Some(model) if has_models && model.starts_with('/') => {
+                    // Nor may the entry come to name a workflow that it was not given for.
+                    let (renamed, sql) = ([new, model].concat(), "SELECT 1 FROM workflows WHERE sort_name = ?");
+                    let is_workflows = exists(database, sql, [renamed.trim().to_lowercase()])?;
+                    Some(if is_workflows { as_removed(agent.as_str()) } else { renamed })
+                }
+                _ => None,
+            })
         })
     }
 

@@ -34,12 +34,12 @@ pub enum Nature {
 }
 
 /// `agent` is the whole name. Whom it asks in turn is the owner's choice, so the key's lists apply to it alone.
-pub fn check(key: &GatewayKey, agent: &AgentName, nature: Nature) -> Result<(), CallProblem> {
-    // A workflow may have such a name, and be run by its id.
-    let is_unlistable = KeyLimits::reserves(agent.connection());
-    if !key.limits.allows(agent) || is_unlistable && !key.limits.agents.is_empty() {
+pub fn check(key: &GatewayKey, agent: &AgentName, nature: Nature, is_workflow: bool) -> Result<(), CallProblem> {
+    // A workflow may have a reserved name, and be run by its id. And `team` is no server of the workflow `team/deploy`.
+    let lacks = |list: &[AgentName]| KeyLimits::reserves(agent.connection()) || is_workflow && !list.contains(agent);
+    if !key.limits.allows(agent) || !key.limits.agents.is_empty() && lacks(&key.limits.agents) {
         Err(CallProblem::CallOffLimits { agent: agent.clone() })
-    } else if nature == Nature::UsesTools && (is_unlistable || !key.limits.grants_tools(agent)) {
+    } else if nature == Nature::UsesTools && (lacks(&key.limits.grants) || !key.limits.grants_tools(agent)) {
         Err(CallProblem::CallNeedsGrant { agent: agent.clone() })
     } else {
         Ok(())
@@ -149,7 +149,7 @@ pub fn offered(core: &Core, key: &GatewayKey) -> Result<Vec<Offered>, Problem> {
     let mut allowed = Vec::new();
     for offered in all {
         let nature = if offered.kind == "model" { Nature::Server } else { nature(core, &offered.name)? };
-        allowed.extend(check(key, &offered.name, nature).is_ok().then_some(offered));
+        allowed.extend(check(key, &offered.name, nature, offered.kind == "workflow").is_ok().then_some(offered));
     }
     allowed.sort_by(|one, other| one.name.cmp(&other.name));
     Ok(allowed)

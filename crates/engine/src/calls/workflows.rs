@@ -28,7 +28,7 @@ impl Calls {
         };
         let (name, nature) = self.0.handle.call(look_up).await?;
         let admitted = async {
-            grants::check(key, &name, nature)?;
+            grants::check(key, &name, nature, true)?;
             self.afford(key, false, nature).await
         };
         if let Err(problem) = admitted.await {

@@ -20,7 +20,8 @@ use crate::{
 
 pub(super) async fn list(State(gateway): State<Gateway>, caller: Caller, Query(paging): Query<Paging>) -> Answer {
     let mut all: Vec<WorkflowSummary> = gateway.whole(|after| WorkflowCommand::List { after }).await?;
-    all.retain(|summary| caller.limits.allows(&summary.name.as_str().into()));
+    let listed = &caller.limits.agents;
+    all.retain(|summary| listed.is_empty() || listed.contains(&summary.name.as_str().into()));
     let (total, limit, cursor) = (all.len(), paging.limit(), paging.cursor.unwrap_or_default());
     all.retain(|summary| summary.name.to_lowercase() > cursor);
     let next = (all.len() > limit).then(|| all[limit - 1].name.to_lowercase());

@@ -182,6 +182,20 @@ fn every_spelling_that_reaches_a_workflow_follows_it_but_not_another_agents_name
 }
 
 #[test]
+fn no_rename_brings_a_key_to_a_workflow_with_a_slash_in_its_name() {
+    let (gateway, server) = (Harness::start(), FakeModels::start(&["m"], |_| Reply::text("hi")));
+    let [_, own] = ["ops/backup", "ops"].map(|name| save_workflow(&gateway, name, &[], "done"));
+    let key = limited(&gateway, KeyLimits { agents: vec!["ops".into()], ..KeyLimits::default() });
+    assert_eq!(["ops", "ops/backup"].map(|agent| ask(&gateway, &key, agent, "hi").status), [200, 403]);
+    assert_eq!(listed(&gateway, &key), ["ops"]);
+
+    gateway.command::<WorkflowSummary>(WorkflowCommand::Rename { id: own, name: "h/backup".into() });
+    let (replaces, url, kind) = (Some(gateway.add("h", &server).id), server.url(), Some(Kind::Openai));
+    connect(&gateway, ConnectionDraft { replaces, name: "ops".into(), url, kind, ..Default::default() });
+    assert_eq!(lists_of(&gateway, &key)[0], json!(["(removed) h/backup"]));
+}
+
+#[test]
 fn a_grant_stays_when_a_workflow_named_as_its_beginning_is_renamed() {
     let gateway = Harness::start();
     let [_, id] = ["x/report", "x"].map(|name| save_workflow(&gateway, name, &[], "done"));
