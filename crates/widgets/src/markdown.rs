@@ -32,6 +32,9 @@ use crate::theme::space;
 use crate::{controls, list};
 
 const MIN_WIDTH: f32 = 64.0;
+/// A growing block is laid out whole, so it sits out a frame for each so many bytes that it has.
+const BYTES_FOR_A_FRAME: usize = 768;
+const MOST_SECONDS_BEHIND: f64 = 0.1;
 
 pub struct Look<'a> {
     /// The name of a listing's copy button.
@@ -47,6 +50,9 @@ pub struct Look<'a> {
 /// A text with its layout and selection, to be shown in one place at a time.
 pub struct Markdown {
     id: Id,
+    /// Views that were made one after another take their turns in different frames.
+    number: u64,
+    caught_up_at: f64,
     document: Document,
     viewport: Viewport,
     selection: Selection,
@@ -57,8 +63,11 @@ pub struct Markdown {
 impl Default for Markdown {
     fn default() -> Self {
         static VIEWS: AtomicU64 = AtomicU64::new(0);
+        let number = VIEWS.fetch_add(1, Ordering::Relaxed);
         Self {
-            id: Id::new(("markdown", VIEWS.fetch_add(1, Ordering::Relaxed))),
+            id: Id::new(("markdown", number)),
+            number,
+            caught_up_at: f64::NEG_INFINITY,
             document: Document::default(),
             viewport: Viewport::default(),
             selection: Selection::default(),
@@ -122,7 +131,7 @@ impl Markdown {
         look: &Look,
         offer: Option<(&str, &str)>,
     ) -> (Response, Option<String>) {
-        self.refresh();
+        self.catch_up(ui, look.streaming);
         let blocks = self.document.blocks();
         let width = ui.available_width().floor().max(MIN_WIDTH);
         let page = Page { width, dark: ui.visuals().dark_mode, muted: look.muted };
@@ -162,6 +171,18 @@ impl Markdown {
         (response, taken)
     }
 
+    fn catch_up(&mut self, ui: &Ui, is_streaming: bool) {
+        let (now, frame) = (ui.input(|input| input.time), ui.ctx().cumulative_frame_nr());
+        let frames = 1 + self.document.growing_bytes().unwrap_or_default() / BYTES_FOR_A_FRAME;
+        let patience = self.caught_up_at + MOST_SECONDS_BEHIND - now;
+        if is_streaming && patience > 0.0 && !(frame + self.number).is_multiple_of(frames as u64) {
+            ui.ctx().request_repaint_after_secs(patience as f32);
+        } else {
+            self.caught_up_at = now;
+            self.refresh();
+        }
+    }
+
     fn refresh(&mut self) {
         if let Some(first_changed) = self.document.refresh() {
             self.viewport.replace_from(self.document.blocks(), first_changed);
@@ -178,5 +199,29 @@ impl Markdown {
         } else {
             Sense::click_and_drag()
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use egui::{Context, RawInput};
+
+    use super::*;
+
+    #[test]
+    fn a_long_growing_block_sits_out_frames_but_is_never_long_behind() {
+        let (ctx, mut markdown) = (Context::default(), Markdown::new(&"a".repeat(2400)));
+        crate::theme::install(&ctx);
+        let mut is_behind_after = |time, streaming| {
+            markdown.push("b");
+            let look = Look { copy_code: "", copied: "", streaming, muted: false };
+            let input = RawInput { time: Some(time), ..Default::default() };
+            ctx.run_ui(input, |ui| drop(markdown.show(ui, &look))).textures_delta.clear();
+            markdown.document.growing_bytes().is_some()
+        };
+        assert!(!is_behind_after(0.0, true));
+        assert_eq!((0..8).filter(|_| is_behind_after(0.01, true)).count(), 6);
+        assert!((0..4).all(|_| !is_behind_after(0.01, false)));
+        assert!((1..5).all(|second| !is_behind_after(second.into(), true)));
     }
 }

@@ -68,6 +68,11 @@ impl Document {
         }
     }
 
+    /// The size of the last block, if all that awaits `refresh` is text after it.
+    pub fn growing_bytes(&self) -> Option<usize> {
+        self.blocks.last().filter(|_| self.tail_is_stale && self.first_changed.is_none()).map(|last| last.text.len())
+    }
+
     /// Reads the tail, and returns the index from which blocks differ since the last call.
     pub fn refresh(&mut self) -> Option<usize> {
         if std::mem::take(&mut self.tail_is_stale) {
